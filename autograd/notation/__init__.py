@@ -1,0 +1,1 @@
+"""Typed formulas and sheets in; text, tables and LaTeX out."""

@@ -1,0 +1,174 @@
+"""`explain`: one gradient as a sum over paths."""
+
+import html
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from ..engine.derivatives import as_value
+from ..engine.errors import InputError, TooLargeError
+from ..engine.terms import symbols
+from ..engine.value import Value
+from ..notation.latex import latex_text
+from ..notation.names import Names
+from ..notation.numbers import brief, counted
+from ..notation.parser import read_formula
+from ..notation.printing import LatexPrinter, Printer
+from ..notation.symbols import Inliner, definition, local_rule
+from ..notation.tables import Displayed, paragraph
+from ..notation.tokens import Source
+from .factoring import factored
+from .paths import Path, Routes
+from .reasons import reasons
+
+_LONGEST_SHOWN = 300  # characters of a formula
+_MOST_FACTORS_SHOWN = 12
+
+
+class Explanation(Displayed):
+    """dy/dx as a sum over the paths from x to y.
+
+    `total` is the gradient and `path_count` the number of paths. `paths` holds the largest,
+    `rest` is the sum of all the others, and `reasons` says why a gradient is zero, tiny or huge.
+    """
+
+    def __init__(self, y: Value, x: Value | str, max_paths: int) -> None:
+        self._routes = routes = Routes(y, x if isinstance(x, Value) else Names.of(y).node(x))
+        self._names = Names.of(y, [routes.x])
+        self.total, self.path_count = routes.total, routes.count()
+        self.paths = list(islice(routes.largest_first(), max_paths))
+        listed = sum(path.product for path in self.paths)
+        self.rest = self.total - listed if self.path_count > len(self.paths) else 0.0
+        self.reasons = reasons(routes, self.paths, self._names)
+        self._inline = Inliner()
+
+    @cached_property
+    def _term(self) -> Any:
+        return factored(self._routes)
+
+    @cached_property
+    def formula(self) -> str:
+        """The derivative as a person would write it, in a form that `check` accepts.
+
+        Raises TooLargeError where that would pass the limits of a typed formula.
+        """
+        text = Printer(self._names)(self._term)
+        read_formula(Source(text), self._names.scope)
+        return text
+
+    def routes_to_mark(self) -> tuple[list[tuple[Value, ...]], str]:
+        """Return what `draw(highlight=...)` lights up, and a note for the caption."""
+        name = self._names.derivative(self._routes.y, self._routes.x)
+        some = f"the largest {len(self.paths)} of " * (self.path_count > len(self.paths))
+        note = (
+            f"Marked: {some}the {counted(self.path_count, 'path')} of {name} = {brief(self.total)}."
+        )
+        return [path.nodes for path in self.paths], note
+
+    def _short_term(self) -> Any | None:
+        try:
+            return self._term if len(Printer(self._names)(self._term)) <= _LONGEST_SHOWN else None
+        except TooLargeError:
+            return None
+
+    def _factors(self, path: Path, write: Printer, times: str) -> list[str]:
+        """Return a path's product twice: in symbols, then in numbers. Slopes of 1 are left out."""
+        edges = path.edges[::-1]
+        half = _MOST_FACTORS_SHOWN // 2
+        edges = tuple(
+            e for e in edges if e.local != 1 or type(local_rule(e.node, e.position)) is not float
+        )
+        shown = edges if len(edges) <= 2 * half else (*edges[:half], None, *edges[-half:])
+
+        def product(factor: Callable[[Any], str]) -> str:
+            return times.join("..." if edge is None else factor(edge) for edge in shown) or "1"
+
+        return [
+            product(lambda e: write.factor(self._inline(local_rule(e.node, e.position)))),
+            product(lambda e: write.factor(e.local, rounded=True)),
+        ]
+
+    def _stops(self, path: Path, write: Printer, arrow: str) -> str:
+        """Return a path by its ends and the labelled nodes between, if it has any."""
+        first, *inner = path.nodes
+        nodes = [first, *([n for n in inner[:-1] if n.label] or inner[:-1]), *inner[-1:]]
+        return arrow.join(_elided([write.name(node) for node in nodes]))
+
+    def _spelled_out(self, term: Any, write: Printer) -> list[str]:
+        unlabelled = [node for node in symbols(term) if node.operation and not node.label]
+        return [f"{write.name(node)} = {write(definition(node))}" for node in unlabelled[:4]]
+
+    def _rest(self) -> str:
+        return f"the other {counted(self.path_count - len(self.paths), 'path')}"
+
+    def __str__(self) -> str:
+        write = Printer(self._names, short=True)
+        name = write.derivative(self._routes.y, self._routes.x).text
+        lines = [f"{name} = {brief(self.total)}, the sum over {counted(self.path_count, 'path')}"]
+        if self.paths and (term := self._short_term()) is not None:
+            lines += [
+                f"{name} = {write(term)}",
+                *(f"  where {w}" for w in self._spelled_out(term, write)),
+            ]
+        for path in self.paths:
+            in_symbols, in_numbers = self._factors(path, write, " * ")
+            steps = dict.fromkeys([in_symbols, in_numbers, brief(path.product)])
+            lines += ["", f"  {self._stops(path, write, ' -> ')}", f"    {' = '.join(steps)}"]
+        if self.path_count > len(self.paths):
+            lines += ["", f"  {self._rest()}: {brief(self.rest)}"]
+        return "\n".join(lines + [""] * bool(self.reasons) + self.reasons)
+
+    def to_latex(self) -> str:
+        """Return the sum as an `aligned` block for math mode: in names, then in numbers."""
+        write = LatexPrinter(self._names, short=True)
+
+        def number(x: float) -> str:
+            return write.number(brief(x)).text
+
+        steps: list[str] = []
+        if self.paths and (term := self._short_term()) is not None:
+            steps.append(
+                f"&= {write(term)}"
+                + "".join(rf", \quad {w}" for w in self._spelled_out(term, write))
+            )
+        products = [self._factors(path, write, r" \cdot ") for path in self.paths]
+        for form in (0, 1):
+            for i, (path, product) in enumerate(zip(self.paths, products, strict=True)):
+                note = number(path.product) if form else self._stops(path, write, r" \to ")
+                lead = r"\quad {}+" if i else "="
+                steps.append(f"&{lead} {product[form]} && {f'({note})' if form else note}")
+            if self.path_count > len(self.paths):
+                steps.append(
+                    rf"&\quad {{}}+ {write.factor(self.rest, rounded=True) if form else '...'} && {latex_text(self._rest())}"
+                )
+        steps.append(f"&= {number(self.total)}")
+        left = write.derivative(self._routes.y, self._routes.x).text
+        body = " \\\\\n".join(steps)
+        return f"\\begin{{aligned}}\n{left} {body}\n\\end{{aligned}}"
+
+    def _repr_html_(self) -> str:
+        # Notebooks typeset the mathematics in HTML output, and wrap the sentences beside it.
+        formula = html.escape(self.to_latex(), quote=False)
+        return f'<div style="overflow-x:auto">$${formula}$$</div>' + "".join(
+            map(paragraph, self.reasons)
+        )
+
+    def _repr_latex_(self) -> str:
+        return f"$${self.to_latex()}$$"
+
+
+def _elided(texts: Sequence[str], most: int = 10) -> Sequence[str]:
+    return texts if len(texts) <= most else [*texts[: most // 2], "...", *texts[-most // 2 :]]
+
+
+def explain(y: Value, x: Value | str, max_paths: int = 8) -> Explanation:
+    """Return dy/dx as a sum over paths. `x` is a node or its label.
+
+    The `max_paths` largest paths are listed, and the others are summed.
+    """
+    if max_paths < 1:
+        raise InputError(f"max_paths must be at least 1, got {max_paths}.")
+    return Explanation(
+        as_value(y, "The output"), x if isinstance(x, str) else as_value(x, "x"), max_paths
+    )
