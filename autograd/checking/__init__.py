@@ -1,0 +1,1 @@
+"""Verdicts on hand-derived gradients, and the search for the slip behind a wrong one."""
