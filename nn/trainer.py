@@ -15,6 +15,8 @@ from .optimizers import Optimizer
 
 Loss = Callable[[Any, Any], Value]
 
+_STRETCH = 16_384  # parameters updated at a time, so that a rule's several passes stay in cache
+
 
 class Checkpoint(NamedTuple):
     """A copy of all that training changes."""
@@ -59,10 +61,15 @@ class Trainer:
         place = {p: i for i, p in enumerate(optimizer.params)}
         self._places = np.array([place[p] for p in program.parameters])
         self._memory = np.vstack([program.weights, optimizer.state[:, self._places]])
-        program.weights, *self._state = self._memory
-        counts = optimizer.counts[self._places]
-        self._lead = (float(counts[0]) if (counts == counts[0]).all() else counts) - optimizer.steps
+        program.weights = self._memory[0]
+        self._lead = optimizer.counts[self._places] - optimizer.steps
+        self._stretches = [self._stretch(i) for i in range(0, len(self._places), _STRETCH)]
         self.first_loss = abs(graph.outputs[0].data)
+
+    def _stretch(self, start: int) -> tuple[slice, Array, list[Array], Any]:
+        part = slice(start, start + _STRETCH)
+        (weights, *state), lead = self._memory[:, part], self._lead[part]
+        return part, weights, state, float(lead[0]) if (lead == lead[0]).all() else lead
 
     def check(self, data: Array) -> None:
         """Refuse rows that the loss rules out, such as a label out of range, naming the first."""
@@ -95,9 +102,9 @@ class Trainer:
         gradient = gradient[:, 0]
         if self.l2:
             gradient += (2 * self.l2) * program.weights
-        optimizer.update(
-            program.weights, gradient, self._state, optimizer.rate, self._lead + optimizer.steps + 1
-        )
+        rate = optimizer.rate
+        for part, weights, state, lead in self._stretches:
+            optimizer.update(weights, gradient[part], state, rate, lead + optimizer.steps + 1)
         optimizer.steps += 1
         return float(np.add.reduce(losses, None))
 

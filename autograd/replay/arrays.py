@@ -146,7 +146,7 @@ class ArrayCompiler:
             assert isinstance(operand, list)
             if block.matrix:
                 g, w, x = upstream.text, xs[0].text, xs[1].text
-                text = (f"({g} @ {x}.T).reshape(-1, 1)", f"{w}.T.dot({g})", g)[i]
+                text = (f"({g} @ {x}.T).reshape(-1, 1)", f"{w}.T @ {g}", g)[i]
                 self._send(operand, code.assign(text), varies=i > 0)
                 continue
             if isinstance(op, Reduction):

@@ -1,5 +1,6 @@
 """Writing Python source from the op table. No text of the user's ever goes into it."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -67,10 +68,20 @@ class Source:
 
     def function(self, parameters: str, result: str) -> Callable[..., Any]:
         """Compile the lines."""
-        body = "\n    ".join([*self.lines, f"return {result}"])
+        lines = [*self.lines, f"return {result}"]
+        body = "\n    ".join(_freeing(lines) if self.arrays else lines)
         exec(compile(f"def replay({parameters}):\n    {body}", "<tape>", "exec"), self._objects)
         function: Callable[..., Any] = self._objects.pop("replay")
         return function
+
+
+def _freeing(lines: list[str]) -> list[str]:
+    """Delete each array after its last use, so that the next one gets memory that is in cache."""
+    last = {name: i for i, line in enumerate(lines) for name in re.findall(r"\bt\d+\b", line)}
+    done: dict[int, list[str]] = {}
+    for name, i in last.items():
+        done.setdefault(i, []).append(f"del {name}")
+    return [text for i, line in enumerate(lines) for text in (line, *done.get(i, ()))]
 
 
 def contribution(op: Op, upstream: Any, local: Any) -> Any | None:
