@@ -49,13 +49,12 @@ from gradtrace.autograd.engine.table import (
     total,
 )
 from gradtrace.autograd.engine.value import Value
-from gradtrace.autograd.magic import load_ipython_extension
+from gradtrace.autograd.magic import load_ipython_extension, register_if_in_ipython
 from gradtrace.autograd.notation.to_sympy import to_sympy
 from gradtrace.autograd.replay.tape import Tape, record
 from gradtrace.autograd.tracing.explain import Explanation, explain
 from gradtrace.autograd.tracing.jacobian import Jacobian, jacobian
 from gradtrace.autograd.tracing.trace import Trace, trace
-from gradtrace.autograd.magic import register_if_in_ipython
 
 __all__ = [
     "DomainError",

@@ -27,6 +27,8 @@ from gradtrace.nn.storage import load, save
 from gradtrace.nn.training import fit
 
 __all__ = [
+    "MLP",
+    "SGD",
     "Adagrad",
     "Adam",
     "DivergenceError",
@@ -34,13 +36,11 @@ __all__ = [
     "GradientError",
     "History",
     "Layer",
-    "MLP",
     "Module",
     "Neuron",
     "Optimizer",
     "Perceptron",
     "RMSprop",
-    "SGD",
     "StepDecay",
     "StorageError",
     "binary_cross_entropy",

@@ -77,8 +77,8 @@ def save(model: Module, path: str | os.PathLike[str]) -> None:
         name
         for name in state
         if name.rpartition(".")[2] not in ("weight", "bias")
-        or not name.rpartition(".")[0].isdigit()
-        and "." in name
+        or (not name.rpartition(".")[0].isdigit()
+        and "." in name)
     ]
     if foreign or sum(array.size for array in state.values()) != len(model.parameters()):
         raise StorageError(f"A file cannot hold shared or added parameters. {_WAY_ROUND}")

@@ -63,13 +63,13 @@ class Statement:
                 _, digits, exponent = Decimal(literal.text).as_tuple()
                 if alone or len(digits) > 1:  # within a calculation, 0.5 means a half
                     slack += abs(np.ravel(slopes[literal])[0]) * float(f"1e{exponent}")
-        return slack if self.is_number else 0.0
+        return float(slack)
 
 
 def statement(claim: Claim, names: Names, scope: Scope, numbers: set[Key]) -> Statement:
     """Read a claim. `numbers` holds the derivatives that earlier claims gave as numbers."""
     of, by, stated = claim
-    write, name = Printer(names, explicit=True), names.derivative(of, by)
+    write, name = Printer(names, times="*"), names.derivative(of, by)
     source = (
         Source(stated)
         if isinstance(stated, str)

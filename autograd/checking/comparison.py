@@ -31,7 +31,7 @@ class Comparison:
         largest = np.abs([samples[node][0] for node in nodes]).max(axis=0)
         self.defined = np.isfinite(largest) & np.isfinite(size)
         clear = (self.noise <= 1e-4 * size) | (self.noise <= TOLERANCE)
-        underflows = (0 < size) & (
+        underflows = (size > 0) & (
             size < np.where((self.true == 0) | (self.claimed == 0), 1e-100, 1e-250)
         )
         sound = clear & (largest < 1e60) & ~underflows

@@ -12,62 +12,8 @@ from ..engine.terms import Term, evaluate, symbol, symbols
 from ..engine.value import Value
 from ..tracing.factoring import factors
 from .evidence import Evidence, Slip
+from .misrules import MISRULES, Wrong
 from .roles import Roles
-
-Wrong = Callable[..., Any]
-
-_SQUASHERS: dict[str, Wrong] = {
-    "the sigmoid's rule": lambda x, y: y * (1 - y),
-    "the rule for tanh": lambda x, y: 1 - y**2,
-    "the rule for tan": lambda x, y: 1 + y**2,
-    "a rule that lacks a factor": lambda x, y: 1 - y,
-    "a rule with a wrong sign in it": lambda x, y: y * (1 + y),
-    "a rule with its square misplaced": lambda x, y: (1 - y) ** 2,
-}
-_ARCS: dict[str, Wrong] = {
-    "the rule for atan": lambda x, y: 1 / (1 + x**2),
-    "the rule for asin": lambda x, y: 1 / t.sqrt(1 - x**2),
-    "a rule that lacks its root": lambda x, y: 1 / (1 - x**2),
-    "a rule with a wrong sign in it": lambda x, y: 1 / t.sqrt(1 + x**2),
-}
-_LOGS: dict[str, Wrong] = {
-    "one over its value": lambda x, y: 1 / y,
-    "the slope of 1/x": lambda x, y: -1 / x**2,
-    "the rule for log": lambda x, y: 1 / x,
-}
-
-# The rules that people put in place of the true one, by operation and operand.
-MISRULES: dict[tuple[Op, int], dict[str, Wrong]] = {
-    **{(op, 0): _SQUASHERS for op in (t.sigmoid, t.tanh, t.tan, t.softplus, t.relu)},
-    **{(op, 0): _ARCS for op in (t.asin, t.acos, t.atan)},
-    **{(op, 0): _LOGS for op in (t.log, t.log1p)},
-    (t.exp, 0): {"the power rule": lambda x, y: x * t.exp(x - 1)},
-    (t.sqrt, 0): {"a power that was not lowered": lambda x, y: y / 2},
-    (t.absolute, 0): {"the rule for ReLU": lambda x, y: t.step(x)},
-    (t.leaky_relu, 0): {"the rule for ReLU": lambda x, k, y: t.step(x)},
-    (t.power, 0): {
-        "a power that was not lowered": lambda x, p, y: p * x**p,
-        "a power that was raised": lambda x, p, y: p * x ** (p + 1),
-        "the lowered power as its factor": lambda x, p, y: (p - 1) * x ** (p - 1),
-        "the integral": lambda x, p, y: x ** (p + 1) / (p + 1),
-        "the exponent alone": lambda x, p, y: p,
-        "the rule for an exponential": lambda x, p, y: y * t.log(x),
-    },
-    (t.power, 1): {
-        "the power rule": lambda x, p, y: p * x ** (p - 1),
-        "the log of the exponent": lambda x, p, y: y * t.log(p),
-        "a division by the log": lambda x, p, y: y / t.log(x),
-    },
-    (t.mul, 0): {"the factor itself": lambda a, b, y: a},
-    (t.mul, 1): {"the factor itself": lambda a, b, y: b},
-    (t.div, 0): {"the product rule": lambda a, b, y: b},
-    (t.div, 1): {
-        "a denominator that was not squared": lambda a, b, y: -a / b,
-        "the product rule": lambda a, b, y: a,
-        "a rule that lacks the numerator": lambda a, b, y: -1 / b**2,
-        "the integral": lambda a, b, y: a * t.log(b),
-    },
-}
 
 
 class EdgeSlips:
@@ -83,6 +29,7 @@ class EdgeSlips:
         yield from self._lost_factors()
         if not self.constant:
             yield from self._wrong_rules()
+            yield from self._wrong_places()
             yield from self._wrong_names()
             yield from self._lost_brackets()
 
@@ -176,22 +123,33 @@ class EdgeSlips:
         yield from self._formula("wrong_rule", 2.05, lambda *parts: parts[-1], "its value")
         for words, wrong in MISRULES.get((op, edge.position), {}).items():
             yield from self._formula("wrong_rule", 2.1, wrong, words)
-        if len(op.rules) == len(edge.node.operands) == 1:
-            (rule,) = op.rules
-            yield from self._formula(
-                "wrong_argument",
-                2.0,
-                lambda x, y: (
-                    rule(y, op(y))
-                    if isinstance(y, np.ndarray)
-                    else op.textbook_slope([y], op(y), 0)
-                ),
-                "the slope at its output in place of its input",
-            )
+        if len(edge.node.operands) == 1:
             yield from self._formula("wrong_rule", 2.7, lambda x, y: x, "its input")
+
+    def _wrong_places(self) -> Iterator[Slip]:
+        """Yield the true rule, taken at the function's output, further back, or at the gradient."""
+        evidence, edge, op = self.evidence, self.edge, self.edge.node.operation
+        assert op
+        if type(op) is not Op or edge.position or op in (t.mul, t.div):
+            return
+        rest = edge.node.operands[1:]
+        for place in dict.fromkeys([edge.node, *self.roles.neighbours(edge.parent), evidence.x]):
+            xs = [evidence.samples[x] for x in (place, *rest)]
+
+            def say(at: str, truth: str, place: Value = place) -> str:
+                return f"The slope of {at} was taken at {evidence.name(place)}, and belongs at {evidence.name(edge.parent)}: {truth}."
+
+            habit = place is edge.node and "output"
+            yield self._slip(
+                "wrong_argument",
+                1.98 if habit else 2.25,
+                op.slopes(xs, op(*xs), [0])[0],
+                habit,
+                say,
+            )
         if op.kinks:
             upstream = self.evidence.adjoints[edge.node]
-            xs = [upstream, *(self.evidence.samples[x] for x in edge.node.operands[1:])]
+            xs = [upstream, *(self.evidence.samples[x] for x in rest)]
             yield self._slip(
                 "wrong_argument", 2.0, op.slopes(xs, op(*xs), [0])[0], "upstream",
                 lambda at, truth: f"The gate of {at} was set by the sign of the incoming gradient. It is set by its input: {truth}.",

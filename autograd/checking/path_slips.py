@@ -28,6 +28,7 @@ def path_slips(e: Evidence) -> Iterator[Slip]:
                 yield from _term_slips(e, edge)
         if 1 < len(users) <= _MOST_BRANCHES:
             yield from _fork_slips(e, node, users)
+            yield from _unbracketed(e, node, users)
         if len(inputs) == 2 and node.operation in (table.mul, table.div):
             yield from _product_slips(e, node)
         if inputs and node is not e.y:
@@ -97,6 +98,23 @@ def _fork_slips(e: Evidence, node: Value, users: list[Edge]) -> Iterator[Slip]:
             )
 
         yield Slip("dropped_path", 1.8, [Link(e.y, node, term - e.adjoints[node])], alone)
+
+
+def _unbracketed(e: Evidence, node: Value, users: list[Edge]) -> Iterator[Slip]:
+    """Yield p + q c for (p + q) c: a factor that all paths share, given to one of them only."""
+    join = e.routes.joins[node]
+    terms = [e.adjoints[edge.node] * e.local(edge) for edge in users]
+    for shared, name in ((e.tangents[node], (node, e.x)), (e.adjoints[join], (e.y, join))):
+        for kept in (terms[0], terms[-1]) if name[0] is not name[1] else ():
+
+            def describe(name: tuple[Value, Value] = name) -> tuple[list[Value], str]:
+                return [node], (
+                    f"The sum over the paths from {e.name(node)} needs brackets: "
+                    f"{e.derivative(*name)} multiplies every term, and you gave it to one."
+                )
+
+            wrong = kept + _defined((e.adjoints[node] - kept) / shared)
+            yield Slip("brackets", 2.2, [Link(e.y, node, wrong - e.adjoints[node])], describe)
 
 
 def _defined(x: Any) -> Any:

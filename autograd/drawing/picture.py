@@ -15,10 +15,11 @@ from ..engine.errors import InputError
 from ..engine.value import Value
 from ..notation.numbers import brief, counted, factor
 from ..tracing.trace import Trace
-from .dot import Look, to_dot
+from .dot import to_dot
 from .folding import fold, neighbourhood
 from .layout import TIMEOUT, render
 from .scene import Arrow, Box, Scene
+from .style import Look
 
 
 class Picture:

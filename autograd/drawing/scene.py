@@ -11,6 +11,7 @@ from ..engine.passes import Edge
 from ..engine.value import Value
 from ..notation.names import printable
 from ..notation.numbers import brief, counted
+from ..notation.printing import Printer
 from ..notation.symbols import definition
 from ..tracing.trace import Trace
 
@@ -59,6 +60,7 @@ class Scene:
         self, trace: Trace, folds: Mapping[Value, Group | None], outputs: list[Value]
     ) -> None:
         self.trace, self.outputs = trace, outputs
+        self._write = Printer(trace.names, times=" × ", short=True)
         self.notes: list[str] = []  # what was hidden
         self.boxes: dict[Hashable, Box] = {}
         self.arrows: dict[Hashable, Arrow] = {}
@@ -169,8 +171,9 @@ class Scene:
     def _describe_node(self, node: Value, box: Box) -> None:
         box.face = node
         if node.operation:
-            formula = self.trace.printer(definition(node))
-            box.subtitle = formula if len(formula) <= _LONGEST_FORMULA else f"{node.op}(...)"
+            formula = self._write(definition(node))
+            summary = "weighted sum" if node.op == "dot" else f"{node.op}(...)"
+            box.subtitle = formula if len(formula) <= _LONGEST_FORMULA else summary
 
     def _describe_group(self, group: Group, box: Box) -> None:
         exits = [*self._exits.get(box, ()), *(y for y in self.outputs if self.box_of.get(y) is box)]
@@ -214,3 +217,5 @@ class Scene:
             arrow.flow, arrow.label = arrow.edges[0].contribution, ("", brief(arrow.edges[0].local))
         elif arrow.edges:
             arrow.label = counted(len(arrow.edges), "edge"), ""
+        elif arrow.tail.nodes:  # an exercise's blank, or an edge that only another output uses
+            arrow.label = "", " "

@@ -19,15 +19,16 @@ const boxes = [...svg.querySelectorAll(".node:not(.constant)")].map((node) => {
   const lines = [...node.querySelectorAll("text")];
   const badge = document.createElementNS(svg.namespaceURI, "text");
   const [value, gradient] = lines.slice(-2);
-  for (const line of [...lines, badge]) {
-    line.setAttribute("x", frame.x + frame.width / 2);
-    line.setAttribute("text-anchor", "middle");
+  const flat = node.matches(".flat"); // one line, with its badge beside it
+  for (const line of flat ? [badge] : [...lines, badge]) {
+    line.setAttribute("x", frame.x + (flat ? -5 : frame.width / 2));
+    line.setAttribute("text-anchor", flat ? "end" : "middle");
   }
   lines.slice(1, -2).forEach((line) => line.classList.add("subtitle"));
   value.classList.add("value");
   gradient.classList.add("gradient");
   badge.classList.add("badge");
-  badge.setAttribute("y", frame.y - 4);
+  badge.setAttribute("y", frame.y + (flat ? frame.height / 2 + 4 : -4));
   node.append(badge);
   node.setAttribute("tabindex", 0);
   node.setAttribute("role", "button");

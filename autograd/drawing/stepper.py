@@ -12,12 +12,13 @@ from ..engine.derivatives import as_value
 from ..engine.value import Value
 from ..notation.numbers import counted
 from ..tracing.trace import Trace
-from .dot import Look, to_dot
+from .dot import to_dot
 from .folding import fold
 from .layout import TIMEOUT, render
 from .picture import Picture, tidy
 from .scene import Scene
 from .steps import Script
+from .style import Look
 
 
 def _asset(name: str) -> str:
@@ -33,7 +34,7 @@ class Stepper:
         script = Script(scene)
         self._steps = len(script.steps)
         data = {"steps": script.steps, "sums": script.sums, "quiz": quiz}
-        svg = render(to_dot(scene, Look(legend=False, spare_width=True)), "svg", timeout).decode()
+        svg = render(to_dot(scene, Look(legend=False, spare_width=26)), "svg", timeout).decode()
         self.html = Template(_asset("stepper.html")).substitute(
             title=html.escape(f"Backpropagation for {self._name}"),
             notes=html.escape(" ".join(scene.notes)),
@@ -52,7 +53,7 @@ class Stepper:
 
     def _repr_html_(self) -> str:
         # An untrusted notebook strips the frame, and then the picture and table below remain.
-        height = 760 if len(self._scene.arrows) > 40 else 560
+        height = 760 if len(self._scene.arrows) > 20 else 560
         picture = Picture(self._scene, Look(), self._timeout)
         return (
             f'<div><iframe sandbox="allow-scripts" title="Stepper for {html.escape(self._name)}" '

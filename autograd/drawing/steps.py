@@ -154,7 +154,7 @@ class Script:
                 scene.arrow_of.get((edge.node, edge.position)),
                 scene.box_of[edge.parent],
             )
-            lights |= dict.fromkeys([parent.id, scene.box_of[edge.node].id])
+            lights |= dict.fromkeys([scene.box_of[edge.node].id, parent.id])
             if arrow:
                 lights[arrow.id] = None
                 if not arrow.weights or (edge.parent in arrow.weights and self.trace.is_last(edge)):
@@ -212,7 +212,9 @@ class Script:
             self.trace.uses[edge.parent],
         )
         if edge.off:
-            said = f"This edge is switched off, so {node} passes nothing back to {parent}."
+            said = (
+                f"A closed gate switches this edge off, so {node} passes nothing back to {parent}."
+            )
         else:
             said = f"{node} passes {brief(edge.contribution)} back to {parent}: its own gradient times the slope of this edge."
         if edge.kink:

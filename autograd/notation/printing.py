@@ -31,14 +31,12 @@ class Piece(NamedTuple):
 class Printer:
     """Writes formulas as a person would: 2(a - y) a(1 - a) x.
 
-    `explicit` writes every *. `short` is for display only: it rounds constants and leaves out the
+    `times` is a sign to write in every product. `short` is for display only: it rounds constants and leaves out the
     middle of long lists.
     """
 
-    def __init__(
-        self, names: Mapping[Value, str], explicit: bool = False, short: bool = False
-    ) -> None:
-        self.names, self.explicit, self.short = names, explicit, short
+    def __init__(self, names: Mapping[Value, str], times: str = "", short: bool = False) -> None:
+        self.names, self.times, self.short = names, times, short
         self._taken = set(names.values())
 
     def __call__(self, term: Any) -> str:
@@ -127,8 +125,8 @@ class Printer:
         return Piece(left + self._times(left, right) + right, Binding.PRODUCT)
 
     def _times(self, left: str, right: str) -> str:
-        if self.explicit or not (right[0].isalpha() or right[0] in "(`[|"):
-            return "*"
+        if self.times or right.startswith("(-") or not (right[0].isalpha() or right[0] in "(`[|"):
+            return self.times or "*"
         if right[0] == "(":
             return " " if "^" in left[-40:].rpartition(" ")[2] else ""
         short_name = re.match(r"[a-df-zA-DF-Z]\d*\b", right)

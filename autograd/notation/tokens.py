@@ -25,7 +25,7 @@ _COMMANDS = {"cdot": "*", "times": "*", "ast": "*", "div": "/", "partial": "∂"
 _COMMANDS |= {"ge": "≥", "geq": "≥", "le": "≤", "leq": "≤", "gt": ">", "lt": "<", "prime": "'"}
 _COMMANDS |= dict.fromkeys(("vert", "lvert", "rvert", "mid"), "|")
 _COMMANDS |= dict.fromkeys(
-    "left right big Big bigl bigr Bigl Bigr quad qquad displaystyle".split(), ""
+    ["left", "right", "big", "Big", "bigl", "bigr", "Bigl", "Bigr", "quad", "qquad", "displaystyle"], ""
 )
 _LATEX = re.compile(
     r"\\(?:operatorname|mathrm|mathit|mathbf|mathbb|mathcal|textrm|text)\s*\{(?P<inside>[^{}]*)\}"

@@ -21,8 +21,9 @@ def contestant(name, size):
     """Return a function that builds the expression and gives its gradient."""
     point = (0.3, -0.7, 0.9)
     if name == "autograd":
-        import autograd
         import autograd.numpy as anp
+
+        import autograd
 
         gradient = autograd.grad(
             lambda *xs: expression(xs, size, lambda x: anp.maximum(x, 0.0)), (0, 1, 2)
