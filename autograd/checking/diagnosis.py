@@ -18,7 +18,7 @@ from .whole_slips import overall, whole_slips
 MAX_EDGES = 4000
 """Past this many edges between x and y, only slips in the result as a whole are tried."""
 
-CHANCE = 0.04
+CHANCE, PAIR_CHANCE = 0.05, 0.006
 """A number gets a diagnosis only if a match so simple would come about by luck less often."""
 
 _MOST_MISTAKES, _MOST_PAIRED, _MOST_PAIRED_NODES, _MOST_HABITS = 5, 900, 1200, 60
@@ -37,7 +37,7 @@ def diagnose(e: Evidence, repairs: Callable[[], list[Mistake]]) -> list[Mistake]
     found = [
         slips[i]
         for i in np.flatnonzero(e.fits(predictions))
-        if _telling(e, predictions[i], predictions[costs <= costs[i]])
+        if _telling(e, predictions[i], predictions[costs <= costs[i]], CHANCE)
     ]
     if found:
         return _distinct([_mistake(slip) for slip in _best_of_each_kind(found)])
@@ -88,7 +88,7 @@ def _habits(e: Evidence, slips: Sequence[Slip]) -> Iterator[Slip]:
         )
 
 
-def _telling(e: Evidence, prediction: Any, rivals: Any) -> bool:
+def _telling(e: Evidence, prediction: Any, rivals: Any, chance: float) -> bool:
     """Tell whether a match means anything, given the rivals that were as likely to be tried.
 
     Among enough slips one will match any short number, so we count how thickly they lie near it.
@@ -103,7 +103,7 @@ def _telling(e: Evidence, prediction: Any, rivals: Any) -> bool:
         return True
     near = rivals[np.abs(rivals - claimed) <= max(window, gap)]
     others = len(np.unique(np.round(near / claimed, 9))) - 1
-    return bool((others + 0.1) * max(gap, e.slack / 2) <= CHANCE * window)
+    return bool((others + 0.1) * max(gap, e.slack / 2) <= chance * window)
 
 
 def _best_of_each_kind(found: list[Slip]) -> list[Slip]:
@@ -127,7 +127,7 @@ def _pairs(e: Evidence, slips: list[Slip], predictions: Any) -> list[tuple[Slip,
     rescaled = ratios[:, None, None] * predictions
     costs = np.add.outer([s.cost for s in scales], [s.cost for s in slips])
     for i, j in np.argwhere(e.fits(rescaled)):
-        if _telling(e, rescaled[i, j], np.vstack([predictions, rescaled[costs <= costs[i, j]]])):
+        if _telling(e, rescaled[i, j], np.vstack([predictions, rescaled[costs <= costs[i, j]]]), PAIR_CHANCE):
             found.append((slips[j], scales[i]))
     if len(e.routes.users) <= _MOST_PAIRED_NODES:
         found += _local_pairs(e, slips, predictions)
@@ -183,7 +183,7 @@ def _local_pairs(e: Evidence, slips: list[Slip], predictions: Any) -> Iterator[t
         rivals = np.concatenate(
             [predictions[:, 0], tried[tried_costs <= costs[a[i]] + costs[b[i]]]]
         )
-        if e.fits(prediction) and _telling(e, prediction, rivals):
+        if e.fits(prediction) and _telling(e, prediction, rivals, PAIR_CHANCE):
             yield slips[chosen[a[i]]], slips[chosen[b[i]]]
 
 

@@ -20,6 +20,9 @@ from .samples import Link
 
 _MOST_POINTS = 48
 
+Words = tuple[Sequence[Value], str]
+"""A slip's place, as a route, and a sentence about it."""
+
 
 @dataclass(slots=True)
 class Slip:
@@ -32,7 +35,7 @@ class Slip:
     kind: str
     cost: float
     links: Sequence[Link]
-    describe: Callable[[], tuple[Sequence[Value], str]]
+    describe: Callable[[], Words]
     family: Any = None
 
 

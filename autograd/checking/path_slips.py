@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..engine.passes import Edge
 from ..engine.value import Value
 from ..notation.symbols import definition
 from ..tracing.paths import Path
-from .evidence import Evidence, Slip
+from .evidence import Evidence, Slip, Words
 from .samples import Link
 from .whole_slips import scaled
 
@@ -102,19 +103,21 @@ def _fork_slips(e: Evidence, node: Value, users: list[Edge]) -> Iterator[Slip]:
 
 def _unbracketed(e: Evidence, node: Value, users: list[Edge]) -> Iterator[Slip]:
     """Yield p + q c for (p + q) c: a factor that all paths share, given to one of them only."""
-    join = e.routes.joins[node]
-    terms = [e.adjoints[edge.node] * e.local(edge) for edge in users]
-    for shared, name in ((e.tangents[node], (node, e.x)), (e.adjoints[join], (e.y, join))):
-        for kept in (terms[0], terms[-1]) if name[0] is not name[1] else ():
+    join, below = e.routes.joins[node], e.tangents[node]
 
-            def describe(name: tuple[Value, Value] = name) -> tuple[list[Value], str]:
-                return [node], (
-                    f"The sum over the paths from {e.name(node)} needs brackets: "
-                    f"{e.derivative(*name)} multiplies every term, and you gave it to one."
-                )
+    def describe(of: Value, by: Value) -> Words:
+        return [node], (
+            f"The sum over the paths from {e.name(node)} needs brackets: "
+            f"{e.derivative(of, by)} multiplies every term, and you gave it to one."
+        )
 
-            wrong = kept + _defined((e.adjoints[node] - kept) / shared)
-            yield Slip("brackets", 2.2, [Link(e.y, node, wrong - e.adjoints[node])], describe)
+    for kept in (users[0], users[-1]):
+        others = e.adjoints[node] - e.adjoints[kept.node] * e.local(kept)
+        without = {(node, e.x): others, (e.y, join): _defined(others / e.adjoints[join]) * below}
+        for (of, by), wrong in without.items():
+            if of is not by:
+                link = e.whole(e.true - others * below + wrong)
+                yield Slip("brackets", 2.2, [link], partial(describe, of, by))
 
 
 def _defined(x: Any) -> Any:

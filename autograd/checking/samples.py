@@ -55,6 +55,8 @@ class Samples:
             result = op.broadcast(
                 [np.float64(x) if type(x) is float else self._values[x] for x in node.operands]
             )
+            if op is table.equal and self._noise is not None:  # any disturbance would break a tie
+                result = np.broadcast_to(result, self.shape)[0]
             result = result if op.gate or op in _EXACT else self._disturbed(result)
         else:
             assert isinstance(node, Value)
