@@ -43,7 +43,10 @@ def _parser() -> argparse.ArgumentParser:
         "sheets",
         nargs="*",
         metavar="SHEET",
-        help="a sheet as text, a UTF-8 file, or - for standard input; with several, only their reports are shown",
+        help=(
+            "a sheet as text, a UTF-8 file, or - for standard input; "
+            "with several, only their reports are shown"
+        ),
     )
     add("--svg", metavar="FILE", help="draw the graph (or name a .png, .pdf or .dot file)")
     add("--html", metavar="FILE", help="write a page that steps through both passes")
@@ -64,9 +67,8 @@ def _read(argument: str) -> str:
     if _is_text(argument):
         return argument
     try:
-        with open(
-            0 if argument == "-" else argument, encoding="utf-8-sig", closefd=argument != "-"
-        ) as file:
+        piped = argument == "-"
+        with open(0 if piped else argument, encoding="utf-8-sig", closefd=not piped) as file:
             return file.read(MAX_SHEET_LENGTH + 1)
     except UnicodeDecodeError:
         raise InputError("this is not UTF-8 text. Save it as plain text in UTF-8.") from None
@@ -86,41 +88,33 @@ def _write_files(worked: WorkedSheet, options: argparse.Namespace, source: str) 
         stepper(worked.sheet.output).save(options.html)
 
 
+def _text(worked: WorkedSheet, options: argparse.Namespace) -> str:
+    tables = worked.trace.to_text(None if options.full else MAX_ROWS)
+    return f"{tables}\n\n{worked.report}" if worked.report.findings else tables
+
+
 def _work(argument: str, options: argparse.Namespace, alone: bool) -> tuple[int, dict[str, Any]]:
     """Work through one sheet, print its results unless they go to JSON, and return its status."""
     name = "sheet" if _is_text(argument) else "stdin" if argument == "-" else printable(argument)
     try:
         worked = WorkedSheet(_read(argument))
         if not options.json:
-            tables = (
-                [worked.trace.to_text(None if options.full else MAX_ROWS)]
-                if alone
-                else [f"== {name}"]
-            )
             print(
-                *tables,
-                *[worked.report] * (len(worked.report) > 0 or not alone),
-                sep="\n\n",
-                end="\n" if alone else "\n\n",
-                flush=True,
+                _text(worked, options) if alone else f"== {name}\n\n{worked.report}\n", flush=True
             )
         _write_files(worked, options, argument)
     except BrokenPipeError:
         raise
     except (GradtraceError, OSError) as error:
-        cause = (
-            f"cannot use {error.filename}: {error.strerror}"
-            if isinstance(error, OSError)
-            else str(error)
-        )
-        print(f"gradtrace: {name}: {cause}", file=sys.stderr)
-        place = (
-            {"line": error.line, "column": error.column} if isinstance(error, FormulaError) else {}
-        )
-        return BAD_INPUT, {"sheet": name, "ok": False, "error": cause} | place
-    return HOLDS if worked.report.ok else FAILS, {"sheet": name} | (
-        worked.to_dict() if options.json else {"summary": worked.report.summary}
-    )
+        failure: dict[str, Any] = {"sheet": name, "ok": False, "error": str(error)}
+        if isinstance(error, OSError):
+            failure["error"] = f"cannot use {error.filename}: {error.strerror}"
+        elif isinstance(error, FormulaError):
+            failure |= {"line": error.line, "column": error.column}
+        print(f"gradtrace: {name}: {failure['error']}", file=sys.stderr)
+        return BAD_INPUT, failure
+    details = worked.to_dict() if options.json else {"summary": worked.report.summary}
+    return HOLDS if worked.report.ok else FAILS, {"sheet": name} | details
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -141,14 +135,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.json:
             print(json.dumps(results[0] if alone else results, indent=2))
         elif not alone:
-            print(
-                "== Summary",
-                *(
-                    f"{r['sheet']}: {r.get('summary') or 'Bad input: ' + r['error']}"
-                    for r in results
-                ),
-                sep="\n",
-            )
+            print("== Summary")
+            for result in results:
+                print(
+                    f"{result['sheet']}:", result.get("summary") or f"Bad input: {result['error']}"
+                )
     except BrokenPipeError:  # a reader such as head has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BAD_INPUT

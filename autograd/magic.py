@@ -1,13 +1,19 @@
 """The `%%gradtrace` cell magic."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from .drawing.stepper import stepper
 from .engine.errors import GradtraceError, InputError
 from .session import WorkedSheet
 
-VIEWS = ("draw", "trace", "step", "check")
+VIEWS: dict[str, Callable[[WorkedSheet], object]] = {
+    "draw": lambda worked: worked.picture,
+    "trace": lambda worked: worked.trace,
+    "step": lambda worked: stepper(worked.sheet.output),
+    "check": lambda worked: worked.report,
+}
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -17,27 +23,20 @@ def load_ipython_extension(shell: Any) -> None:
     def gradtrace(line: str, cell: str) -> None:
         """Work through the sheet in this cell.
 
-        Name the views to show after the magic: draw, trace, step, check. The default is all but step.
+        Name the views after the magic: draw, trace, step, check. The default is all but step.
         """
-        views = [word.lstrip("-").lower() for word in line.split()]
+        views = line.lower().replace("-", " ").replace(",", " ").split()
         try:
             if unknown := [view for view in views if view not in VIEWS]:
                 raise InputError(f"unknown view {unknown[0]!r}. Choose from {', '.join(VIEWS)}.")
             worked = WorkedSheet("\n" + cell)  # the magic itself is the cell's first line
-            for view in views or ["draw", "trace"] + ["check"] * bool(len(worked.report)):
-                show: Any = display
-                show(
-                    stepper(worked.sheet.output)
-                    if view == "step"
-                    else getattr(worked, _ATTRIBUTES[view])
-                )
+            usual = ["draw", "trace", "check"] if worked.report.findings else ["draw", "trace"]
+            for view in views or usual:
+                display(VIEWS[view](worked))
         except GradtraceError as error:
             print(f"gradtrace: {error}", file=sys.stderr)
 
     shell.register_magic_function(gradtrace, "cell")
-
-
-_ATTRIBUTES = {"draw": "picture", "trace": "trace", "check": "report"}
 
 
 def register_if_in_ipython() -> None:

@@ -27,7 +27,8 @@ def canonical(activation: Activation, softmax: bool = False) -> Activation:
         if typed == name.replace("_", ""):
             return name
     raise InputError(
-        f"Unknown activation {activation!r}. Give a function of a Value, or one of: {', '.join(names)}."
+        f"Unknown activation {activation!r}. Give a function of a Value, or one of: "
+        f"{', '.join(names)}."
     )
 
 

@@ -23,14 +23,16 @@ def as_table(data: Any, name: str) -> Array:
         raise InputError(_fault(data, name)) from None
     if table.ndim not in (1, 2):
         raise InputError(
-            f"{name} must have a row for each sample, but its shape is {table.shape}. Try .reshape(len({name}), -1)."
+            f"{name} must have a row for each sample, but its shape is {table.shape}. "
+            f"Try .reshape(len({name}), -1)."
         )
     table = table[:, None] if table.ndim == 1 else table
     with np.errstate(all="ignore"):
         suspect = not np.isfinite(table.sum())
     for row, column in np.argwhere(~np.isfinite(table))[:1] if suspect else ():
         raise InputError(
-            f"{name} has {table[row, column]} in row {row}, column {column}. Remove or fill in that row."
+            f"{name} has {table[row, column]} in row {row}, column {column}. "
+            "Remove or fill in that row."
         )
     return table
 
@@ -53,7 +55,8 @@ def as_samples(X: Any, y: Any, prefix: str = "") -> tuple[Array, Array]:
     X, y = as_table(X, f"{prefix}X"), as_table(y, f"{prefix}y")
     if len(X) != len(y):
         raise InputError(
-            f"{prefix}X has {len(X)} rows and {prefix}y has {len(y)}: row {min(len(X), len(y))} is in only one of them."
+            f"{prefix}X has {len(X)} rows and {prefix}y has {len(y)}: "
+            f"row {min(len(X), len(y))} is in only one of them."
         )
     if not len(X):
         raise InputError(f"{prefix}X has no rows.")

@@ -58,7 +58,8 @@ def one_hot(labels: Any, classes: int | None = None) -> Array:
     rows = (column == np.arange(classes)).astype(float)
     for row in np.flatnonzero(rows.sum(axis=1) != 1)[:1]:
         raise InputError(
-            f"row {row}: the label must be a class index from 0 to {classes - 1}, got {column[row, 0]:g}."
+            f"row {row}: the label must be a class index from 0 to {classes - 1}, got "
+            f"{column[row, 0]:g}."
         )
     return np.asarray(rows)
 
@@ -69,7 +70,8 @@ def split(X: Any, y: Any, train: float = 0.8, seed: int | None = 0) -> tuple[Dat
     size = round(len(X) * bounded("train", train, 1))
     if len(X) != len(y) or not 0 < size < len(X):
         raise InputError(
-            f"Cannot split {len(X)} rows of X and {len(y)} of y with train={train}: they must match, and each part needs a row."
+            f"Cannot split {len(X)} rows of X and {len(y)} of y with train={train}: "
+            "they must match, and each part needs a row."
         )
     first, rest = np.split(np.random.default_rng(seed).permutation(len(X)), [size])
     return (X[first], y[first]), (X[rest], y[rest])

@@ -62,7 +62,8 @@ def _refuse_logits(outputs: list[Any], loss: str) -> None:
 def _refuse_probabilities(outputs: list[Any], loss: str) -> None:
     if any(_is_sigmoid(z) for z in outputs) or softmax_logits(outputs[0]):
         raise InputError(
-            f"{loss}_with_logits takes logits, and these come from a sigmoid or softmax already. Use {loss}."
+            f"{loss}_with_logits takes logits, and these come from a sigmoid or softmax already. "
+            f"Use {loss}."
         )
 
 
@@ -119,7 +120,8 @@ def _class_weights(target: Any, n: int) -> list[Any]:
     weights = entries(target)
     if n < 2:
         raise InputError(
-            f"Cross-entropy needs an output for each class, got {n}. For one output, use binary_cross_entropy."
+            f"Cross-entropy needs an output for each class, got {n}. "
+            "For one output, use binary_cross_entropy."
         )
     if len(weights) == 1:
         require(

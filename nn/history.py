@@ -21,7 +21,7 @@ class History:
 
     @property
     def best_epoch(self) -> int:
-        """The index of the lowest validation loss, or of the lowest training loss if there is none."""
+        """The epoch of the lowest validation loss; without validation, of the training loss."""
         losses = self.validation_loss or self.train_loss
         return losses.index(min(losses))
 

@@ -84,31 +84,31 @@ class Neuron(Module):
         """Return the activation for inputs that are checked already."""
         bias = () if self.bias is None else (self.bias,)
         if self.expand:
-            z = table.total([*map(table.mul, self.weights, row), *bias])
+            z: Value = table.total([*map(table.mul, self.weights, row), *bias])
             _place([z], row, self._groups)
         else:
             z = Value.apply(table.weighted_sum, (*self.weights, *row, *bias))
         z.groups, z._label = self._groups, self._labels[0]
         if self.activation == "linear":
-            a = z
-        elif isinstance(self.activation, str):
-            a = getattr(z, self.activation)()
+            return z
+        if isinstance(self.activation, str):
+            a: Value = getattr(z, self.activation)()
             a.groups, a._label = self._groups, self._labels[1]
         elif (a := self.activation(z)) is not z:
-            a = (
-                a
-                if isinstance(a, Value) and a.serial > z.serial
-                else Value.apply(table.identity, [a])
-            )
+            if not isinstance(a, Value) or a.serial < z.serial:  # not ours to label
+                a = Value.apply(table.identity, [a])
             _place([a.named(self._labels[1])], [z], self._groups)
-        return a  # type: ignore[no-any-return]
+        return a
 
     def named_parts(self) -> Iterator[tuple[str, Any]]:
         """Yield the parameters in the shapes of a PyTorch layer with one output."""
         return _linear_parts(self, [self])
 
     def __repr__(self) -> str:
-        return f"Neuron({self.n_in} -> 1, {activation_name(self.activation)}, {len(self.parameters()):,} parameters)"
+        return (
+            f"Neuron({self.n_in} -> 1, {activation_name(self.activation)}, "
+            f"{len(self.parameters()):,} parameters)"
+        )
 
 
 class Layer(Module):
@@ -163,7 +163,10 @@ class Layer(Module):
         return _linear_parts(self, self.neurons)
 
     def __repr__(self) -> str:
-        return f"Layer({self.n_in} -> {self.n_out}, {activation_name(self.activation)}, {len(self.parameters()):,} parameters)"
+        return (
+            f"Layer({self.n_in} -> {self.n_out}, {activation_name(self.activation)}, "
+            f"{len(self.parameters()):,} parameters)"
+        )
 
 
 def _linear_parts(module: Module, neurons: Sequence[Neuron]) -> Iterator[tuple[str, Any]]:

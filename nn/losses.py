@@ -25,7 +25,8 @@ def paired(outputs: Any, target: Any) -> list[tuple[Any, Any]]:
     outputs, target = entries(outputs), entries(target)
     if len(outputs) != len(target) or not outputs:
         raise InputError(
-            f"There are {len(outputs)} output(s) and {len(target)} target(s); each output needs its own."
+            f"There are {len(outputs)} output(s) and {len(target)} target(s); "
+            "each output needs its own."
         )
     return list(zip(outputs, target, strict=True))
 

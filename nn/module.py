@@ -1,6 +1,6 @@
 """`Module`: anything with parameters that maps a row of inputs to Values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -33,27 +33,14 @@ class Module:
     def _entries(self) -> Iterator[tuple[str, Any]]:
         """Yield the name of each parameter, or of each object array of them."""
         stack: list[tuple[str, Any]] = [("", self)]
-        seen: set[int] = set()
+        seen: dict[int, Any] = {}  # holds each part, so that no other can get its id
         while stack:
             name, part = stack.pop()
-            if (
-                isinstance(part, np.ndarray)
-                and part.dtype == object
-                and all(map(_is_leaf, part.flat))
-            ):
-                yield name[1:], part
-            elif _is_leaf(part):
-                yield name[1:], np.array(part, dtype=object)
-            elif isinstance(part, (Module, Mapping, list, tuple)) and id(part) not in seen:
-                seen.add(id(part))
-                inner = (
-                    part.named_parts()
-                    if isinstance(part, Module)
-                    else part.items()
-                    if isinstance(part, Mapping)
-                    else enumerate(part)
-                )
-                stack += reversed([(f"{name}.{key}", entry) for key, entry in inner])
+            if _is_leaf(part) or (_is_object_array(part) and all(map(_is_leaf, part.flat))):
+                yield name[1:], np.asarray(part, dtype=object)
+            elif id(part) not in seen:
+                seen[id(part)] = part
+                stack += reversed([(f"{name}.{key}", entry) for key, entry in _inner_parts(part)])
 
     def parameters(self) -> list[Value]:
         """Return the leaf Values to train, each once."""
@@ -65,7 +52,7 @@ class Module:
             parameter.grad = None
 
     def state_dict(self) -> dict[str, Array]:
-        """Return copies of the parameters by name. A `weight` is outputs x inputs, as in PyTorch."""
+        """Return copies of the parameters by name. A `weight` is outputs x inputs."""
         return {
             name: np.array([p.data for p in array.flat]).reshape(array.shape)
             for name, array in self._entries()
@@ -78,12 +65,7 @@ class Module:
             raise InputError(
                 f"The state has the entries {sorted(state)}, and the model needs {sorted(entries)}."
             )
-        arrays = {
-            name: np.array(
-                state[name].tolist() if hasattr(state[name], "tolist") else state[name], dtype=float
-            )
-            for name in entries
-        }
+        arrays = {name: np.asarray(state[name], dtype=float) for name in entries}
         for name, array in arrays.items():
             if array.shape != entries[name].shape:
                 raise InputError(
@@ -110,6 +92,20 @@ class Module:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.parameters()):,} parameters)"
+
+
+def _inner_parts(part: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(part, Module):
+        return part.named_parts()
+    if isinstance(part, Mapping):
+        return part.items()
+    if _is_object_array(part):
+        return enumerate(part.flat)
+    return enumerate(part) if isinstance(part, (list, tuple)) else ()
+
+
+def _is_object_array(part: object) -> bool:
+    return isinstance(part, np.ndarray) and part.dtype == object
 
 
 def _is_leaf(part: object) -> bool:

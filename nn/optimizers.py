@@ -54,14 +54,8 @@ class Optimizer:
     memories = 0
 
     def __init__(self, params: Parameters, lr: Rate) -> None:
-        given = (
-            params.parameters()
-            if isinstance(params, Module)
-            else [params]
-            if isinstance(params, Value)
-            else params
-        )
-        self.params = list(dict.fromkeys(given))
+        given = params.parameters() if isinstance(params, Module) else params
+        self.params = list(dict.fromkeys([given] if isinstance(given, Value) else given))
         if not self.params or not all(
             isinstance(p, Value) and not p.operation for p in self.params
         ):
@@ -70,9 +64,8 @@ class Optimizer:
         self.steps = 0
         self.state = np.zeros((self.memories, len(self.params)))
         self.counts = np.zeros(len(self.params))
-        self.shufflers: dict[
-            int | None, np.random.Generator
-        ] = {}  # so that a second fit carries on
+        # By seed. They are kept here so that a second `fit` carries on where the first ended.
+        self.shufflers: dict[int | None, np.random.Generator] = {}
         for p in self.params:  # passes made before there was an optimiser were not for training
             p.passes = min(p.passes, 1)
 
@@ -94,8 +87,8 @@ class Optimizer:
         """Move each parameter that has a gradient which no earlier step has used."""
         if most := max(0, max(p.passes for p in self.params) - 1):
             raise GradientError(
-                f"backward() ran {most + 1} times since the last step() or zero_grad(), and each run "
-                "replaced the gradients of the one before. To add them up, call "
+                f"backward() ran {most + 1} times since the last step() or zero_grad(), and each "
+                "run replaced the gradients of the one before. To add them up, call "
                 "backward(accumulate=True), or sum the losses and call backward() once."
             )
         fresh = [i for i, p in enumerate(self.params) if p.grad is not None and p.passes != SPENT]
@@ -126,7 +119,10 @@ class Optimizer:
             p.data, p.passes = weight, SPENT
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({len(self.params):,} parameters, lr={self.lr}, {self.steps:,} steps taken)"
+        return (
+            f"{type(self).__name__}({len(self.params):,} parameters, lr={self.lr}, {self.steps:,} "
+            "steps taken)"
+        )
 
 
 class SGD(Optimizer):
@@ -185,7 +181,7 @@ class RMSprop(Optimizer):
 
 
 class Adam(Optimizer):
-    """Running means m of g and s of g^2, corrected for their start at 0: w -= lr * m / (sqrt(s) + eps)."""
+    """w -= lr * m / (sqrt(s) + eps), for bias-corrected running means m of g and s of g^2."""
 
     memories = 2
 
@@ -197,10 +193,8 @@ class Adam(Optimizer):
         eps: float = 1e-8,
     ) -> None:
         super().__init__(params, lr)
-        self.betas, self.eps = (
-            tuple(bounded("Each beta", beta, 1) for beta in betas),
-            bounded("eps", eps),
-        )
+        self.betas = tuple(bounded("Each beta", beta, 1) for beta in betas)
+        self.eps = bounded("eps", eps)
 
     def update(self, weights: Array, gradient: Array, state: Any, lr: float, count: Any) -> None:
         """Take one step. The state holds decayed sums, whose scale is folded into two numbers."""

@@ -8,7 +8,7 @@ import numpy as np
 from ..autograd.engine.errors import InputError
 from ..autograd.engine.value import Value
 from ..autograd.notation.numbers import brief, counted
-from ..autograd.notation.tables import Displayed, Table, abridged
+from ..autograd.notation.tables import Displayed, Table, abridged, listed
 from .data import Array, as_samples
 from .errors import bounded, whole_number
 from .layers import Neuron
@@ -88,7 +88,8 @@ class Perceptron(Displayed):
     def _signed_rows(self, X: Array, y: Array) -> Array:
         if X.shape[1] != self.neuron.n_in or y.shape[1] != 1:
             raise InputError(
-                f"Expected {self.neuron.n_in} input(s) and 1 label a row, got {X.shape[1]} and {y.shape[1]}."
+                f"Expected {self.neuron.n_in} input(s) and 1 label a row, got {X.shape[1]} and "
+                f"{y.shape[1]}."
             )
         negative = -1 if (y == -1).any() else 0
         for row in np.flatnonzero((y != 1) & (y != negative))[:1]:
@@ -96,7 +97,8 @@ class Perceptron(Displayed):
                 f"row {row}: labels must be -1 and +1, or else 0 and 1; got {y[row, 0]:g}."
             )
         self._negative = negative
-        return np.hstack([X, np.ones_like(y)]) * np.where(y == 1, 1.0, -1.0)
+        rows = np.hstack([X, np.ones_like(y)])
+        return np.where(y == 1, rows, -rows)
 
     def predict(self, X: Any) -> Array:
         """Return a label for each row, of the kind that `fit` was given."""
@@ -106,11 +108,11 @@ class Perceptron(Displayed):
         """Return each row's signed distance to the hyperplane, positive where the normal points."""
         if not self.weights.any():
             raise InputError("All the weights are 0, so there is no hyperplane to measure from.")
-        return self.neuron.predict(X)[:, 0] / float(np.linalg.norm(self.weights))
+        return np.asarray(self.neuron.predict(X)[:, 0] / np.linalg.norm(self.weights))
 
     def _table(self) -> Table:
         def vector(weights: Any) -> str:
-            return f"({', '.join([*map(brief, weights[:6]), *['...'] * (len(weights) > 6)])})"
+            return f"({listed([brief(w) for w in weights], 6)})"
 
         def row(update: Update) -> list[str]:
             return [str(update.epoch), str(update.row), vector(update.weights), brief(update.bias)]

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..autograd.engine.errors import InputError
 from .errors import StorageError
 from .layers import MLP, Layer, Neuron
 from .module import Module
@@ -26,7 +27,8 @@ def _describe(model: Any) -> dict[str, Any]:
     if type(model) not in (MLP, Layer, Neuron):
         hint = _WAY_ROUND if isinstance(model, Module) else "For a Perceptron, save its .neuron."
         raise StorageError(
-            f"A file can restore an MLP, a Layer or a Neuron, but not a {type(model).__name__}. {hint}"
+            f"A file can restore an MLP, a Layer or a Neuron, but not a {type(model).__name__}. "
+            f"{hint}"
         )
     layers = model.layers if isinstance(model, MLP) else [model]
     neurons = [getattr(layer, "neurons", [layer]) for layer in layers]
@@ -42,25 +44,26 @@ def _describe(model: Any) -> dict[str, Any]:
     return {
         "kind": type(model).__name__,
         "activations": [layer.activation for layer in layers],
+        "biases": [units[0].bias is not None for units in neurons],
         "expand": bool(neurons[0][0].expand),
         "number": getattr(layers[0], "number", 1),
     }
 
 
 def _build(architecture: dict[str, Any], state: dict[str, Any]) -> Module:
-    kind, expand = architecture["kind"], architecture["expand"]
+    kind, biased, expand = (architecture[key] for key in ("kind", "biases", "expand"))
     *hidden, output = architecture["activations"]
     model: Module
     if kind == "MLP":
         places = range(0, 2 * len(hidden) + 1, 2)
-        weights, biases = (
-            [state[f"{i}.weight"] for i in places],
-            [state.get(f"{i}.bias") for i in places],
-        )
+        weights = [state[f"{i}.weight"] for i in places]
+        biases = [
+            state[f"{i}.bias"] if has else None for i, has in zip(places, biased, strict=True)
+        ]
         model = MLP.from_weights(weights, biases, hidden, output, expand=expand)
     else:
         n_out, n_in = state["weight"].shape
-        options = {"activation": output, "bias": "bias" in state, "expand": expand, "seed": 0}
+        options = {"activation": output, "bias": biased[0], "expand": expand, "seed": 0}
         model = (
             Layer(n_in, n_out, number=int(architecture["number"]), **options)
             if kind == "Layer"
@@ -73,14 +76,11 @@ def _build(architecture: dict[str, Any], state: dict[str, Any]) -> Module:
 def save(model: Module, path: str | os.PathLike[str]) -> None:
     """Write an MLP, Layer or Neuron to exactly `path`. A failed save leaves an older file whole."""
     architecture, state = _describe(model), model.state_dict()
-    foreign = [
-        name
-        for name in state
-        if name.rpartition(".")[2] not in ("weight", "bias")
-        or (not name.rpartition(".")[0].isdigit()
-        and "." in name)
-    ]
-    if foreign or sum(array.size for array in state.values()) != len(model.parameters()):
+    try:
+        whole = len(_build(architecture, state).parameters()) == len(model.parameters())
+    except (KeyError, InputError):
+        whole = False
+    if not whole:
         raise StorageError(f"A file cannot hold shared or added parameters. {_WAY_ROUND}")
     target = Path(path).resolve()
     if not target.parent.is_dir():
@@ -130,5 +130,6 @@ def load(path: str | os.PathLike[str]) -> Module:
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise StorageError(f"{name} is damaged: {type(error).__name__}: {error}") from None
     raise StorageError(
-        f"{name} has format version {version}, and this gradtrace reads up to {VERSION}. Upgrade gradtrace."
+        f"{name} has format version {version}, and this gradtrace reads up to {VERSION}. "
+        "Upgrade gradtrace."
     )

@@ -52,7 +52,8 @@ class Trainer:
         self.program = program = Program(graph, optimizer.params, on_model)
         if not program.parameters:
             raise InputError(
-                "The loss depends on none of the optimiser's parameters. Build it from this model's .parameters()."
+                "The loss depends on none of the optimiser's parameters. "
+                "Build it from this model's .parameters()."
             )
         if l2:  # the penalty moves even a parameter that the loss does not use
             program.plan.lines(optimizer.params)

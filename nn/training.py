@@ -62,7 +62,8 @@ def fit(
         or not isinstance(optimizer, Optimizer | None)
     ):
         raise OperandError(
-            "fit takes a Module, a loss function and an optimiser, as in fit(model, X, y, loss=nn.mse, optimizer=nn.Adam(model.parameters()))."
+            "fit takes a Module, a loss function and an optimiser, as in fit(model, X, y, "
+            "loss=nn.mse, optimizer=nn.Adam(model.parameters()))."
         )
     X, y = as_samples(X, y)
     data, held_out = np.hstack([X, y]), _validation_table(validation, X, y)
@@ -98,7 +99,8 @@ def _validation_table(validation: Any, X: Array, y: Array) -> Array | None:
     other_X, other_y = as_samples(validation[0], validation[1], "validation ")
     if (widths := (other_X.shape[1], other_y.shape[1])) != (X.shape[1], y.shape[1]):
         raise InputError(
-            f"The validation X and y have {widths} columns, and the training ones {(X.shape[1], y.shape[1])}."
+            f"The validation X and y have {widths} columns, and the training ones "
+            f"{(X.shape[1], y.shape[1])}."
         )
     return np.asfortranarray(np.hstack([other_X, other_y]))
 
@@ -138,7 +140,7 @@ class _Run:
                     if held_out is not None:
                         history.validation_loss.append(trainer.mean_loss(held_out))
                     history.train_loss.append(loss)
-                    # The weights that an epoch began with are sound if it went no worse than the first.
+                    # An epoch began with sound weights if it went no worse than the first.
                     sound = latest if loss <= history.train_loss[0] else sound
                     latest = trainer.checkpoint()
                     if self.patience is not None:
@@ -160,8 +162,9 @@ class _Run:
             if isinstance(error, InputError) or (not moved and isinstance(error, DomainError)):
                 raise
             raise DivergenceError(
-                f"Training diverged in epoch {len(history.train_loss)}: {str(error).rstrip('.')}. Try a learning rate "
-                f"below {trainer.optimizer.rate:g}, or scale the data. The model holds its last good weights."
+                f"Training diverged in epoch {len(history.train_loss)}: {str(error).rstrip('.')}. "
+                f"Try a learning rate below {trainer.optimizer.rate:g}, or scale the data. "
+                "The model holds its last good weights."
             ) from None
         finally:  # also on Ctrl-C, which may have come in the middle of a step
             trainer.restore(latest)

@@ -18,10 +18,8 @@ mp.mp.dps = 60
 FUNCTIONS = {name: getattr(autograd, name) for name in autograd.__all__}
 FUNCTIONS |= {"max": autograd.maximum, "min": autograd.minimum}
 
-EXACT = {
-    name: getattr(mp, name)
-    for name in ["exp", "expm1", "log", "log1p", "sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "sign", "pi"]
-} | {
+_IN_MPMATH = "exp expm1 log log1p sqrt sin cos tan asin acos atan sinh cosh tanh sign pi"
+EXACT = {name: getattr(mp, name) for name in _IN_MPMATH.split()} | {
     "sigmoid": lambda x: 1 / (1 + mp.exp(-x)),
     "softplus": lambda x: mp.log(1 + mp.exp(x)),
     "relu": lambda x: max(x, mp.mpf(0)),
@@ -68,8 +66,10 @@ def exact_slope(inputs, steps, by, order=1):
 SMOOTH = [
     "{a} + {b}", "{a} - {b}", "{a} * {b}", "{a} * {a}", "2.5 - {a}", "-{a}", "{a} / (1.5 + {b}**2)",
     "sin({a})", "cos({a})", "tanh({a})", "sigmoid({a})", "atan({a})", "softplus({a})",
-    "exp(sin({a}))", "log(1 + {a}**2)", "sqrt(0.5 + {a}**2)", "2**tanh({a})", "(2 + cos({a}))**tanh({b})",
+    "exp(sin({a}))", "log(1 + {a}**2)", "sqrt(0.5 + {a}**2)", "2**tanh({a})",
+    "(2 + cos({a}))**tanh({b})",
     "total([{a}, {b}, {c}, 0.5])", "logsumexp({a}, {b}, {c})", "dot([{a}, 0.3], [{b}, {c}], {a})",
+    "dot([{a}, {b}], [{c}, {a}])",
 ]  # fmt: skip
 KINKED = [
     "relu({a} - 0.1)",
@@ -108,3 +108,12 @@ def mazur():
 
 def close(expected, rel=1e-12, abs=0.0):
     return pytest.approx(expected, rel=rel, abs=abs)
+
+
+MARKUP = [
+    "</script><script>alert(1)</script>",
+    '<img src=x onerror="alert(1)">',
+    "a & b &amp; c",
+    r"\G \N \l $x$ {y|z}",
+    "<b></b> --> ]]> $data",
+]

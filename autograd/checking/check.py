@@ -99,7 +99,10 @@ class Sheet(Mapping[str, Value]):
         return f"line {source.line}, column {source.column}"
 
     def __repr__(self) -> str:
-        return f"<Sheet for {self.output.label}: {counted(len(self), 'name')}, {counted(len(self.claims), 'claim')}>"
+        return (
+            f"<Sheet for {self.output.label}: {counted(len(self), 'name')}, "
+            f"{counted(len(self.claims), 'claim')}>"
+        )
 
 
 class _UnknownName(FormulaError, KeyError):

@@ -70,13 +70,8 @@ def statement(claim: Claim, names: Names, scope: Scope, numbers: set[Key]) -> St
     """Read a claim. `numbers` holds the derivatives that earlier claims gave as numbers."""
     of, by, stated = claim
     write, name = Printer(names, times="*"), names.derivative(of, by)
-    source = (
-        Source(stated)
-        if isinstance(stated, str)
-        else stated
-        if isinstance(stated, Source)
-        else None
-    )
+    stated = Source(stated) if isinstance(stated, str) else stated
+    source = stated if isinstance(stated, Source) else None
     if isinstance(stated, Value):
         fresh_order([stated])
         return Statement(

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ..engine.value import Value
+from ..notation.tables import listed
 from .edge_slips import EdgeSlips
 from .evidence import Evidence, Slip
 from .path_slips import path_slips
@@ -18,7 +21,7 @@ from .whole_slips import overall, whole_slips
 MAX_EDGES = 4000
 """Past this many edges between x and y, only slips in the result as a whole are tried."""
 
-CHANCE, PAIR_CHANCE = 0.05, 0.006
+CHANCE, PAIR_CHANCE = 0.08, 0.006
 """A number gets a diagnosis only if a match so simple would come about by luck less often."""
 
 _MOST_MISTAKES, _MOST_PAIRED, _MOST_PAIRED_NODES, _MOST_HABITS = 5, 900, 1200, 60
@@ -29,10 +32,7 @@ def diagnose(e: Evidence, repairs: Callable[[], list[Mistake]]) -> list[Mistake]
     slips = sorted(_slips(e), key=lambda slip: slip.cost)
     predictions = np.array([e.predict(slip.links) for slip in slips])
     matters = ~e.fits(predictions, e.true) | (e.slack is not None)
-    slips, predictions = (
-        [s for s, keep in zip(slips, matters, strict=True) if keep],
-        predictions[matters],
-    )
+    slips, predictions = list(compress(slips, matters)), predictions[matters]
     costs = np.array([slip.cost for slip in slips])
     found = [
         slips[i]
@@ -72,20 +72,16 @@ def _habits(e: Evidence, slips: Sequence[Slip]) -> Iterator[Slip]:
                 families.setdefault(key, {}).setdefault((top, bottom), slip)
     habits = {tuple(map(id, f.values())): list(f.values()) for f in families.values() if len(f) > 1}
     most = _MOST_HABITS * max(1, 500 // len(e.routes.edges))
-    for members in sorted(habits.values(), key=lambda members: (members[0].cost, -len(members)))[
-        :most
-    ]:
+    simplest = sorted(habits.values(), key=lambda members: (members[0].cost, -len(members)))
+    for members in simplest[:most]:
+        links, words = [slip.links[0] for slip in members], partial(_habit_words, e, members)
+        yield Slip(members[0].kind, members[0].cost + 0.15, links, words)
 
-        def describe(members: list[Slip] = members) -> tuple[Sequence[Value], str]:
-            nodes, message = members[-1].describe()
-            others = [e.name(slip.links[0].top) for slip in members[-2::-1][:4]] + ["..."] * (
-                len(members) > 5
-            )
-            return nodes, f"{message} The same goes for {', '.join(others)}."
 
-        yield Slip(
-            members[0].kind, members[0].cost + 0.15, [slip.links[0] for slip in members], describe
-        )
+def _habit_words(e: Evidence, members: list[Slip]) -> tuple[Sequence[Value], str]:
+    nodes, message = members[-1].describe()
+    others = [e.say.sentence("{}", slip.links[0].top) for slip in members[-2::-1][:5]]
+    return nodes, f"{message} The same goes for {listed(others, 4)}."
 
 
 def _telling(e: Evidence, prediction: Any, rivals: Any, chance: float) -> bool:
@@ -111,9 +107,8 @@ def _best_of_each_kind(found: list[Slip]) -> list[Slip]:
     best: dict[str, float] = {}
     for slip in found:
         best.setdefault(slip.kind, slip.cost)
-    return [s for s in found if s.cost == best[s.kind] and s.cost <= found[0].cost + 1.0][
-        : 2 * _MOST_MISTAKES
-    ]
+    kept = [s for s in found if s.cost == best[s.kind] and s.cost <= found[0].cost + 1.0]
+    return kept[: 2 * _MOST_MISTAKES]
 
 
 def _pairs(e: Evidence, slips: list[Slip], predictions: Any) -> list[tuple[Slip, Slip]]:
@@ -127,16 +122,18 @@ def _pairs(e: Evidence, slips: list[Slip], predictions: Any) -> list[tuple[Slip,
     rescaled = ratios[:, None, None] * predictions
     costs = np.add.outer([s.cost for s in scales], [s.cost for s in slips])
     for i, j in np.argwhere(e.fits(rescaled)):
-        if _telling(e, rescaled[i, j], np.vstack([predictions, rescaled[costs <= costs[i, j]]]), PAIR_CHANCE):
+        if _telling(
+            e, rescaled[i, j], np.vstack([predictions, rescaled[costs <= costs[i, j]]]), PAIR_CHANCE
+        ):
             found.append((slips[j], scales[i]))
     if len(e.routes.users) <= _MOST_PAIRED_NODES:
         found += _local_pairs(e, slips, predictions)
-    found.sort(key=lambda pair: pair[0].cost + pair[1].cost)
-    return [
-        pair
-        for pair in found
-        if pair[0].cost + pair[1].cost <= found[0][0].cost + found[0][1].cost + 0.3
-    ][:3]
+    found.sort(key=_joint_cost)
+    return [pair for pair in found[:3] if _joint_cost(pair) <= _joint_cost(found[0]) + 0.3]
+
+
+def _joint_cost(pair: tuple[Slip, Slip]) -> float:
+    return pair[0].cost + pair[1].cost
 
 
 def _local_pairs(e: Evidence, slips: list[Slip], predictions: Any) -> Iterator[tuple[Slip, Slip]]:
@@ -145,13 +142,12 @@ def _local_pairs(e: Evidence, slips: list[Slip], predictions: Any) -> Iterator[t
     Two links add their effects, plus that of the paths through both: from x up to one link, from
     there to the other by the table T, and on to y.
     """
-    whole = [
-        slip.links[0][:2] == (e.y, e.x) and len(e.routes.edges) > len(e.inputs[e.y])
-        for slip in slips
-    ]
-    chosen = [i for i, slip in enumerate(slips) if len(slip.links) == 1 and not whole[i]][
-        :_MOST_PAIRED
-    ]
+    direct = len(e.routes.edges) == len(e.inputs[e.y])
+    chosen = [
+        i
+        for i, slip in enumerate(slips)
+        if len(slip.links) == 1 and (direct or slip.links[0][:2] != (e.y, e.x))
+    ][:_MOST_PAIRED]
     if not chosen:
         return
     links, effects = [slips[i].links[0] for i in chosen], predictions[chosen] - e.true

@@ -100,7 +100,7 @@ def _rounding(y: Value) -> float:
 
 
 def _moved(y: Value, leaves: list[Value]) -> tuple[Any, Any]:
-    """Return steps of falling size for each leaf, and y with that leaf moved up and down by them."""
+    """Return steps of falling size for each leaf, and y with that leaf moved up and down."""
     given = np.array([leaf._data for leaf in leaves])[:, None, None]
     scales = np.concatenate(
         [np.maximum(np.abs(given), 1.0), np.where(given == 0, 1e-8, np.abs(given))], axis=1

@@ -1,6 +1,6 @@
 """What a diagnosis works from: the graph between x and y, at the points where a claim was tried."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,20 +8,16 @@ from typing import Any
 import numpy as np
 
 from ..engine.passes import Edge
+from ..engine.terms import evaluate
 from ..engine.value import Value
 from ..notation.names import Names
-from ..notation.numbers import brief
-from ..notation.printing import Printer
-from ..notation.symbols import Inliner, definition, local_rule
 from ..tracing.paths import Routes
 from .comparison import Comparison
 from .points import Points
 from .samples import Link
+from .wording import Wording, Words
 
 _MOST_POINTS = 48
-
-Words = tuple[Sequence[Value], str]
-"""A slip's place, as a route, and a sentence about it."""
 
 
 @dataclass(slots=True)
@@ -29,13 +25,13 @@ class Slip:
     """One way to go wrong, as `links` to lay beside the true edges.
 
     A lower `cost` means simpler and more common. Slips of one `family` are the same habit at
-    different nodes. Words are made on demand, since few slips of the many tried will fit.
+    different nodes.
     """
 
     kind: str
     cost: float
     links: Sequence[Link]
-    describe: Callable[[], Words]
+    describe: Words
     family: Any = None
 
 
@@ -72,7 +68,7 @@ class Evidence:
         self.tolerance = 30 * compared.tolerance[columns] + (slack or 0.0)
         slopes = [self.local(edge) for edge in routes.edges] or [self.true]
         self.judged = compared.valid[columns] & np.isfinite(slopes).all(axis=0)
-        self.inline, self._write = Inliner(), Printer(names, short=True)
+        self.say = Wording(names, self.y)
 
     def fits(self, predictions: Any, target: Any = None) -> Any:
         """Tell which predictions reproduce the claim, or another `target`, at every point."""
@@ -104,7 +100,7 @@ class Evidence:
         return Link(self.y, self.x, result - self.true)
 
     def fitted(self, unit_effect: Any) -> float | None:
-        """Return the multiple of an effect that would explain a formula's error where it is largest."""
+        """Return the multiple of an effect that explains a formula's error where it is plain."""
         strength = np.where(self.judged, np.nan_to_num(np.abs(unit_effect) / self.tolerance), 0.0)
         i = int(np.argmax(strength))
         if self.slack is not None or not strength[i] > 100:
@@ -119,41 +115,10 @@ class Evidence:
             inputs.setdefault(edge.node, []).append(edge)
         return inputs
 
-    def rule(self, edge: Edge) -> Any:
-        """Return an edge's slope as a formula in the user's names."""
-        return self.inline(local_rule(edge.node, edge.position))
-
-    def text(self, term: Any) -> str:
-        """Return a formula in words for a message."""
-        return self._write(self.inline(term))
-
-    def name(self, node: Value) -> str:
-        """Return a node's label, or its formula if it has none."""
-        if node.label or not node.operation or node is self.y:
-            return self.names[node]
-        text = self.text(definition(node))
-        return (
-            self.names[node]
-            if len(text) > 40
-            else f"({text})"
-            if " " in text or "/" in text
-            else text
-        )
-
-    def derivative(self, of: Value, by: Value) -> str:
-        """Return dy/dx, with unlabelled nodes spelled out."""
-        top, bottom = (
-            name if name == self.names[node] or name.startswith("(") else f"({name})"
-            for node, name in ((of, self.name(of)), (by, self.name(by)))
-        )
-        return f"d{top}/d{bottom}"
-
-    def route(self, nodes: Iterable[Value]) -> str:
-        """Return a route by its ends and the labelled nodes between them."""
-        first, *inner = nodes
-        stops = [first, *([n for n in inner[:-1] if n.label] or inner[:-1][:1]), *inner[-1:]]
-        texts = [self.name(node) for node in stops]
-        return " -> ".join(texts if len(texts) <= 9 else [*texts[:4], "...", *texts[-4:]])
+    def substituted(self, term: Any, name: Value, others: Sequence[Value]) -> Any:
+        """Return a formula's values with each of `others` in turn in place of `name`."""
+        stack = np.array([self.samples[other] for other in others])
+        return evaluate(term, lambda node: stack if node is name else self.samples[node])
 
     def onward(self, node: Value, end: Value) -> list[Value]:
         """Return the nodes of one route from `node` to `end`, the one that carries most."""
@@ -164,7 +129,3 @@ class Evidence:
                 return [node, end]
             nodes.append(max(ways, key=lambda e: abs(e.contribution)).node)
         return nodes
-
-    def here(self, numbers: Any) -> str:
-        """Return the entry for the given point."""
-        return brief(float(numbers[0]))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,14 @@ import numpy as np
 from ..engine import table
 from ..engine.passes import Edge
 from ..engine.value import Value
+from ..notation.numbers import brief, signed_sum
 from ..notation.symbols import definition
-from ..tracing.paths import Path
-from .evidence import Evidence, Slip, Words
+from .evidence import Evidence, Slip
 from .samples import Link
 from .whole_slips import scaled
 
-_MOST_PATHS, _MOST_BRANCHES = 32, 12
+_MOST_PATHS, _MOST_BRANCHES, _LONGEST_STATEMENT = 32, 12, 40
+_DROPPED = "The path {} is missing from your sum. It contributes {}."
 
 
 def path_slips(e: Evidence) -> Iterator[Slip]:
@@ -37,8 +37,10 @@ def path_slips(e: Evidence) -> Iterator[Slip]:
         if inputs and (node.label or node is e.y):
             yield from _statement_slips(e, node)
     if 2 < e.routes.count() <= _MOST_PATHS:
-        for path in islice(e.routes.largest_first(), _MOST_PATHS):
-            yield _lone_path(e, path)
+        for path in e.routes.largest_first():
+            route, product = list(path.nodes), math.prod(map(e.local, path.edges))
+            words = e.say(route, _DROPPED, route, product)
+            yield Slip("dropped_path", 2.1, [e.whole(e.true - product)], words)
 
 
 def _branch(e: Evidence, edge: Edge) -> list[Value]:
@@ -50,176 +52,107 @@ def _branch(e: Evidence, edge: Edge) -> list[Value]:
 
 
 def _term_slips(e: Evidence, edge: Edge) -> Iterator[Slip]:
-    term = Link(edge.node, edge.parent, e.local(edge))
-
-    def dropped() -> tuple[list[Value], str]:
-        nodes = _branch(e, edge)
-        return (
-            nodes,
-            f"The path {e.route(nodes)} is missing from your sum. It contributes {e.here(e.effect(term))}.",
-        )
-
-    def subject() -> tuple[list[Value], str]:
-        nodes = _branch(e, edge)
-        return nodes, f"The term for the path {e.route(nodes)}"
-
-    at_fork = len(e.routes.users[edge.parent]) > 1
-    yield Slip("dropped_path", 1.5 if at_fork else 1.55, [e.replaced(edge, 0.0)], dropped)
-    yield from scaled(e, term, subject, (2.0, 0.5), extra_cost=0.7)
+    term, branch = Link(edge.node, edge.parent, e.local(edge)), partial(_branch, e, edge)
+    cost = 1.5 if len(e.routes.users[edge.parent]) > 1 else 1.55
+    words = e.say(branch, _DROPPED, branch, e.effect(term))
+    yield Slip("dropped_path", cost, [e.replaced(edge, 0.0)], words)
+    yield from scaled(e, term, (2.0, 0.5), branch)
 
 
 def _fork_slips(e: Evidence, node: Value, users: list[Edge]) -> Iterator[Slip]:
-    join = e.routes.joins[node]
+    join, whole = e.routes.joins[node], e.adjoints[node]
     terms = [e.adjoints[edge.node] * e.local(edge) for edge in users]
-
-    def multiplied() -> tuple[list[Value], str]:
-        parts = " + ".join(e.here(term) for term in terms[::-1]).replace("+ -", "- ")
-        return _branch(e, users[0]), (
-            f"The {len(users)} paths from {e.name(node)} to {e.name(join)} were multiplied. "
-            f"Paths add: {e.derivative(e.y, node)} = {parts}."
-        )
-
+    words = e.say(
+        partial(_branch, e, users[0]),
+        f"The {len(users)} paths from {{}} to {{}} were multiplied. Paths add: {{}} = {{}}.",
+        *(node, join, (e.y, node), lambda: signed_sum(brief(term[0]) for term in terms[::-1])),
+    )
     # The factors that the paths share may have been taken out of the product, or left in it.
     for above in (1.0, e.adjoints[join]):
         for below in (1.0, e.tangents[node]):
-            product = math.prod(term / above * below for term in terms) * above / below
-            yield Slip(
-                "paths_multiplied",
-                1.9,
-                [Link(e.y, node, _defined(product) - e.adjoints[node])],
-                multiplied,
-            )
-    for edge, term in zip(users, terms, strict=True) if len(users) > 2 else ():
-
-        def alone(edge: Edge = edge, term: Any = term) -> tuple[list[Value], str]:
-            lost = (e.adjoints[node] - term) * e.tangents[node]
-            return _branch(e, next(other for other in users if other is not edge)), (
-                f"Your sum has only the path {e.route(_branch(e, edge))}. The other {len(users) - 1} "
-                f"from {e.name(node)} are missing, and contribute {e.here(lost)}."
-            )
-
-        yield Slip("dropped_path", 1.8, [Link(e.y, node, term - e.adjoints[node])], alone)
+            product = _defined(math.prod(term / above * below for term in terms) * above / below)
+            yield Slip("paths_multiplied", 1.9, [Link(e.y, node, product - whole)], words)
+    for i, term in enumerate(terms if len(users) > 2 else ()):
+        words = e.say(
+            partial(_branch, e, users[i - 1]),
+            "Your sum has only the path {}. The others from {} are missing, and contribute {}.",
+            *(partial(_branch, e, users[i]), node, (whole - term) * e.tangents[node]),
+        )
+        yield Slip("dropped_path", 1.8, [Link(e.y, node, term - whole)], words)
 
 
 def _unbracketed(e: Evidence, node: Value, users: list[Edge]) -> Iterator[Slip]:
     """Yield p + q c for (p + q) c: a factor that all paths share, given to one of them only."""
     join, below = e.routes.joins[node], e.tangents[node]
-
-    def describe(of: Value, by: Value) -> Words:
-        return [node], (
-            f"The sum over the paths from {e.name(node)} needs brackets: "
-            f"{e.derivative(of, by)} multiplies every term, and you gave it to one."
-        )
-
+    fault = "The sum over the paths from {} needs brackets: {} multiplies every term, not just one."
     for kept in (users[0], users[-1]):
         others = e.adjoints[node] - e.adjoints[kept.node] * e.local(kept)
         without = {(node, e.x): others, (e.y, join): _defined(others / e.adjoints[join]) * below}
         for (of, by), wrong in without.items():
             if of is not by:
                 link = e.whole(e.true - others * below + wrong)
-                yield Slip("brackets", 2.2, [link], partial(describe, of, by))
+                yield Slip("brackets", 2.2, [link], e.say([node], fault, node, (of, by)))
 
 
 def _defined(x: Any) -> Any:
     """Return x with 0 for the 0/0 that a closed gate leaves."""
-    return np.where(x == x, x, 0.0)
+    return np.where(np.isnan(x), 0.0, x)
 
 
 def _product_slips(e: Evidence, node: Value) -> Iterator[Slip]:
-    (u, v), (du, dv) = (
-        [source[part] for part in node.operands] for source in (e.samples, e.tangents)
-    )
+    u, v = (e.samples[part] for part in node.operands)
+    du, dv = (e.tangents[part] for part in node.operands)
     if node.operation is table.mul:
         cost, rule = 1.85, "product rule is u'v + uv'"
         wrongs = {"u'v'": du * dv, "u' + v'": du + dv, "u'u + v'v": du * u + dv * v}
     else:
         cost, rule = 2.05, "quotient rule is (u'v - uv')/v^2"
-        top = du * v - u * dv
         wrongs = {
             "u'/v'": du / dv,
-            "(u'v - uv')/v": top / v,
-            "u'v - uv'": top,
-            "(u'v - uv')/u^2": top / u**2,
+            "(u'v - uv')/v": (du * v - u * dv) / v,
+            "u'v - uv'": du * v - u * dv,
+            "(u'v - uv')/u^2": (du * v - u * dv) / u**2,
+            "(u'v + uv')/v^2": (du * v + u * dv) / v**2,
+            "u'v + uv'": du * v + u * dv,
         }
-        wrongs |= {"(u'v + uv')/v^2": (du * v + u * dv) / v**2, "u'v + uv'": du * v + u * dv}
-    for words, wrong in wrongs.items():
-
-        def describe(words: str = words) -> tuple[list[Value], str]:
-            return [
-                node
-            ], f"For the slope of {e.text(definition(node))} you used {words}. The {rule}."
-
-        yield Slip("wrong_rule", cost, [Link(node, e.x, wrong - e.tangents[node])], describe)
+    for used, wrong in wrongs.items():
+        words = e.say(
+            [node], "For the slope of {} you used {}. The {}.", definition(node), used, rule
+        )
+        yield Slip("wrong_rule", cost, [Link(node, e.x, wrong - e.tangents[node])], words)
 
 
 def _half_slips(e: Evidence, node: Value) -> Iterator[Slip]:
     """Yield the slips of leaving out all that comes before a node, or all that comes after."""
-
-    def inner() -> tuple[list[Value], str]:
-        return (
-            e.onward(e.x, node),
-            f"The inner derivative is missing: multiply by {e.derivative(node, e.x)} = {e.here(e.tangents[node])}.",
-        )
-
-    def upstream() -> tuple[list[Value], str]:
-        return (
-            e.onward(node, e.y),
-            f"The gradient that arrives at {e.name(node)} is missing: multiply by {e.derivative(e.y, node)} = {e.here(e.adjoints[node])}.",
-        )
-
-    yield Slip("skipped_factor", 2.02, [Link(node, e.x, 1.0 - e.tangents[node])], inner)
-    yield Slip("skipped_factor", 2.45, [Link(e.y, node, 1.0 - e.adjoints[node])], upstream)
+    for cost, of, by, slope, what in (
+        (2.02, node, e.x, e.tangents[node], "The inner derivative"),
+        (2.45, e.y, node, e.adjoints[node], "The gradient that arrives at {2}"),
+    ):
+        fault = what + " is missing: multiply by {0} = {1}."
+        words = e.say(partial(e.onward, by, of), fault, (of, by), slope, node)
+        yield Slip("skipped_factor", cost, [Link(of, by, 1.0 - slope)], words)
 
 
 def _statement_slips(e: Evidence, node: Value) -> Iterator[Slip]:
-    """Yield slips in the slope of a whole named step, such as a = 1/(1 + exp(-z)), by its inputs."""
+    """Yield slips in the slope of a whole named step, such as a = 1/(1 + exp(-z))."""
     inside = [node]
     for part in inside:
         if part is node or not part.label:
             inside += [edge.parent for edge in e.inputs.get(part, ()) if edge.parent not in inside]
-        if len(inside) > 40:
+        if len(inside) > _LONGEST_STATEMENT:
             return
     inside.sort(key=lambda part: part.serial)
-    slopes = e.samples.backward(inside, {node: 1.0})
+    slopes = e.samples.backward(inside, {node: np.ones(e.samples.shape)})
     for source in inside[:-1]:
-        if source.label and source not in node.parents:
-            slope = slopes[source]
-            for kind, cost, wrong, fault in (
-                ("skipped_factor", 1.7, 1.0, "is missing"),
-                ("extra_factor", 2.25, slope**2, "is multiplied in twice"),
-                (
-                    "wrong_rule",
-                    2.3,
-                    e.samples[node],
-                    f"was taken to be the value of {e.name(node)}",
-                ),
-            ):
-
-                def describe(
-                    source: Value = source, slope: Any = slope, fault: str = fault
-                ) -> tuple[list[Value], str]:
-                    truth = f"{e.derivative(node, source)} = {e.here(slope + 0 * e.true)}"
-                    return (
-                        e.onward(source, node),
-                        f"The slope of {e.name(source)} -> {e.name(node)} {fault}: the factor is {truth}.",
-                    )
-
-                yield Slip(
-                    kind,
-                    cost,
-                    [Link(node, source, wrong - slope)],
-                    describe,
-                    (kind, node.op, "statement"),
-                )
-
-
-def _lone_path(e: Evidence, path: Path) -> Slip:
-    product = math.prod(map(e.local, path.edges))
-
-    def describe() -> tuple[tuple[Value, ...], str]:
-        return (
-            path.nodes,
-            f"The path {e.route(path.nodes)} is missing from your sum. It contributes {e.here(product)}.",
-        )
-
-    return Slip("dropped_path", 2.1, [e.whole(e.true - product)], describe)
+        if not source.label or source in node.parents:
+            continue
+        slope, route = slopes[source], partial(e.onward, source, node)
+        for kind, cost, wrong, what in (
+            ("skipped_factor", 1.7, 1.0, "is missing"),
+            ("extra_factor", 2.25, slope**2, "is multiplied in twice"),
+            ("wrong_rule", 2.3, e.samples[node], "was taken to be the value of {1}"),
+        ):
+            fault = "The slope of {0} -> {1} " + what + ": the factor is {2} = {3}."
+            words = e.say(route, fault, source, node, (node, source), slope)
+            link = Link(node, source, wrong - slope)
+            yield Slip(kind, cost, [link], words, family=(kind, node.op, "statement"))

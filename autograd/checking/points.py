@@ -43,13 +43,10 @@ class Points:
         for row, leaf in zip(columns, self.free, strict=True):
             if leaf in self.ranges:
                 low, high = self.ranges[leaf]
-                wrapped = (
-                    low + np.abs(row)
-                    if high == np.inf
-                    else high - np.abs(row)
-                    if low == -np.inf
-                    else rng.uniform(low, high, row.size)
-                )
+                if np.isfinite(high - low):
+                    wrapped = rng.uniform(low, high, row.size)
+                else:
+                    wrapped = low + np.abs(row) if high == np.inf else high - np.abs(row)
                 row[:] = np.where((low < row) & (row < high), row, wrapped)
         return Points(self.free, self.ranges, np.hstack([self.matrix, columns]))
 
@@ -90,9 +87,8 @@ class Points:
         columns = np.repeat(start.matrix, len(rows) * draws, axis=1)
         rng = np.random.default_rng(3)
         for i, row in enumerate(rows):
-            columns[row, i * draws : (i + 1) * draws] += rng.standard_normal(draws) * np.geomspace(
-                0.01, 3, draws
-            )
+            moves = rng.standard_normal(draws) * np.geomspace(0.01, 3, draws)
+            columns[row, i * draws : (i + 1) * draws] += moves
         return start._with(columns)
 
     def _crossings(self, outputs: Sequence[Node], order: Sequence[Node]) -> Any:
@@ -121,7 +117,7 @@ class Points:
     def _missed_sides(
         self, outputs: Sequence[Node], order: Sequence[Node]
     ) -> Iterator[tuple[Any, Any, int, float]]:
-        """Yield a and b where a > b was never seen, a point to start from, and a margin to reach."""
+        """Yield a and b where a > b was never seen, a point to start from, and a margin."""
         samples = self.samples()
         for node in order:
             for one, other in sides(node):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
 
@@ -40,11 +39,8 @@ def _brackets(e: Evidence, claim: Statement, scope: Scope) -> Iterator[Mistake]:
         except (GradtraceError, *MATH_ERRORS):
             continue
         if e.fits(result, e.true):
-            yield Mistake(
-                "brackets",
-                (e.y,),
-                f"The brackets are wrong. With them mended it is right: {e.text(term)}.",
-            )
+            fault = "The brackets are wrong. With them mended it is right: {}."
+            yield Mistake("brackets", (e.y,), e.say.sentence(fault, term))
             return
 
 
@@ -93,15 +89,10 @@ def _bracketed(tokens: list[Token], start: int, end: int) -> list[Token]:
 def _names(e: Evidence, claim: Statement) -> Iterator[Mistake]:
     roles = Roles(list(e.adjoints))
     others = [node for node in e.adjoints if node.label][-_MOST_NODES:]
-    stack = np.array([e.samples[node] for node in others])
-    for name in [x for x in symbols(claim.term) if isinstance(x, Value) and others][:_MOST_NAMES]:
-
-        def meaning(node: Any, name: Value = name) -> Any:
-            return stack if node is name else e.samples[node]
-
-        for row in np.flatnonzero(e.fits(evaluate(claim.term, meaning), e.true))[:1]:
+    names = [x for x in symbols(claim.term) if isinstance(x, Value)] if others else []
+    for name in names[:_MOST_NAMES]:
+        for row in np.flatnonzero(e.fits(e.substituted(claim.term, name, others), e.true))[:1]:
             right = others[row]
-            kind = (
-                "swapped_index" if roles.role.get(name) == roles.role[right] else "wrong_argument"
-            )
-            yield Mistake(kind, (right,), f"You used {e.name(name)} where {e.name(right)} belongs.")
+            peers = roles.role.get(name) == roles.role[right]
+            message = e.say.sentence("You used {} where {} belongs.", name, right)
+            yield Mistake("swapped_index" if peers else "wrong_argument", (right,), message)

@@ -8,12 +8,13 @@ from typing import Any
 from ..engine.errors import InputError
 from ..engine.value import Value
 from ..notation.names import Names
-from ..notation.numbers import counted
 from ..notation.tables import NO_MATH, Displayed, escape, paragraph
 from ..tracing.trace import finite
 from .keys import resolve
 
 Marks = tuple[list[Sequence[Value]], str]
+
+_GREEN, _AMBER, _RED = "#00795c", "#8a6d00", "#c24f00"
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,18 +80,14 @@ class Finding(Displayed):
         return "\n".join([f"{self.verdict}: {self.name} = {self.read_as}", *lines])
 
     def _repr_html_(self) -> str:
-        colour = (
-            "#00795c"
-            if self.ok
-            else "#8a6d00"
-            if self.verdict in ("follows", "inconclusive")
-            else "#c24f00"
-        )
+        undecided = self.verdict in ("follows", "inconclusive")
+        colour = _GREEN if self.ok else _AMBER if undecided else _RED
+        frame = f"border-left:4px solid {colour};padding:2px 10px;margin:8px 0"
         badge = (
             f"background:{colour};color:#fff;border-radius:4px;padding:1px 7px;margin-right:.6em"
         )
         return (
-            f'<div class="{NO_MATH}" style="border-left:4px solid {colour};padding:2px 10px;margin:8px 0">'
+            f'<div class="{NO_MATH}" style="{frame}">'
             f'<b style="{badge}">{"✓" if self.ok else "✗"} {self.verdict}</b>'
             f"<code>{escape(self.name)} = {escape(self.read_as)}</code>"
             f"{''.join(map(paragraph, self._sentences()))}</div>"
@@ -143,17 +140,15 @@ class Report(Displayed):
     def summary(self) -> str:
         """How many claims hold, and the first that does not."""
         failed = [finding for finding in self if not finding.ok]
+        if not self.findings:
+            return "There are no claims."
         if not failed:
-            return {0: "There are no claims.", 1: "The claim holds."}.get(
-                len(self), f"All {len(self)} claims hold."
-            )
-        if len(self) == 1:
-            return (
-                "The claim is not confirmed."
-                if failed[0].verdict == "inconclusive"
-                else "The claim does not hold."
-            )
-        return f"{len(self) - len(failed)} of {counted(len(self), 'claim')} confirmed. Start with {failed[0].name}."
+            return "The claim holds." if len(self) == 1 else f"All {len(self)} claims hold."
+        if len(self) > 1:
+            held = len(self) - len(failed)
+            return f"{held} of {len(self)} claims confirmed. Start with {failed[0].name}."
+        unsure = failed[0].verdict == "inconclusive"
+        return "The claim is not confirmed." if unsure else "The claim does not hold."
 
     def to_dict(self) -> dict[str, Any]:
         """Return the findings as plain data."""

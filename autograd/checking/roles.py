@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ..engine import table
-from ..engine.graph import by_serial
+from ..engine.graph import by_serial, partner
 from ..engine.value import Value
 
 _NEAREST = 3
@@ -58,8 +58,7 @@ class Roles:
         rows: dict[Value, dict[Any, Value]] = {}
         for node in self.order:
             for i, weight in enumerate(node.operands):
-                j = node.operation and node.operation.partner(i, len(node.operands))
-                if j is not None and self._weighs(weight, x := node.operands[j]):
+                if (x := partner(node, i)) is not None and self._weighs(weight, x):
                     row = rows.setdefault(sums[node], {})
                     row[len(row) if type(x) is float else x.serial + 0.5] = weight
         layers: dict[frozenset[Any], list[dict[Any, Value]]] = {}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..notation.names import Names, Scope
 from ..notation.numbers import brief, counted
 from ..notation.printing import Printer
 from ..notation.sheet import Claim
+from ..notation.tables import listed
 from ..tracing.factoring import factored
 from ..tracing.paths import Routes
 from ..tracing.trace import finite
@@ -28,7 +30,7 @@ from .samples import Link
 
 MAX_EDGES = 500_000
 MOST_ROUNDING = 0.05
-_MOST_SUSPECTS, _DRAWS = 100, 6
+_MOST_SUSPECTS, _DRAWS, _LONGEST_FORMULA = 100, 6, 200
 
 
 def judge(
@@ -63,7 +65,8 @@ class _Judge:
         order = topological_order(self.outputs)
         if (size := sum(len(node.operands) for node in order)) > MAX_EDGES:
             raise TooLargeError(
-                f"check takes graphs of up to {MAX_EDGES:,} edges, and this has {size:,}. Check one sample, or use grad()."
+                f"check takes graphs of up to {MAX_EDGES:,} edges, and this has {size:,}. "
+                "Check one sample, or use grad()."
             )
         self.points = Points.given([n for n in order if not n.operation and n not in hold], ranges)
         if formulas := [s.term for s in statements if not s.is_number]:
@@ -97,7 +100,10 @@ class _Judge:
             )
             if source := self._followed(claim, written, own, slack):
                 finding.verdict = "follows"
-                finding.message = f"This step is right, given your {source}. Mend that, and it becomes {brief(routes.total)}."
+                finding.message = (
+                    f"This step is right, given your {source}. "
+                    f"Mend that, and it becomes {brief(routes.total)}."
+                )
             else:
                 self._explain(finding, claim, routes, own, slack)
             self.slips[claim.key], self.slack[claim.key] = term, slack
@@ -157,26 +163,23 @@ class _Judge:
         else:
             finding.verdict = "inconclusive"
             finding.message = (
-                f"It agrees here, but both sides could be compared at only {counted(valid, 'point')} of the "
-                f"{FEWEST_VALID} needed. Use ranges or hold to keep the inputs where both are defined."
+                "It agrees here, but both sides could be compared at only "
+                f"{counted(valid, 'point')} of the {FEWEST_VALID} needed. "
+                "Use ranges or hold to keep the inputs where both are defined."
             )
 
     def _kink(self, finding: Finding, kink: Kink, ok: bool) -> None:
         finding.verdict, finding.ok, finding.slopes = "kink", ok, (kink.left, kink.right)
-        yours = (
-            "Your formula has no value here"
-            if finding.claimed is None
-            else f"Your {brief(finding.claimed)}"
-        )
-        judged = (
-            ("follows a usual convention", "follows no usual convention")
-            if finding.claimed is not None
-            else ("and is right on both sides", "and could not be confirmed nearby")
-        )
+        if finding.claimed is None:
+            judged = "is right on both sides" if ok else "could not be confirmed nearby"
+            yours = f"Your formula has no value here, and {judged}"
+        else:
+            yours = f"Your {brief(finding.claimed)} follows {'a' if ok else 'no'} usual convention"
+        kinked = listed([self.names[node] for node in kink.nodes], 4)
         finding.message = (
-            f"This point is on the kink of {', '.join(self.names[n] for n in kink.nodes[:4])}. The slope is "
-            f"{brief(kink.left)} from the left and {brief(kink.right)} from the right; gradtrace's convention gives "
-            f"{brief(finding.expected)}. {yours} {judged[not ok]}."
+            f"This point is on the kink of {kinked}. The slope is {brief(kink.left)} from the left "
+            f"and {brief(kink.right)} from the right; "
+            f"gradtrace's convention gives {brief(finding.expected)}. {yours}."
         )
 
     def _counterexample(
@@ -199,9 +202,12 @@ class _Judge:
         )
         if fits_here:
             shown = [f"{name} = {brief(x)}" for name, x in finding.counterexample.items()]
-            where = ", ".join(shown if len(shown) <= 16 else [*shown[:12], "..."])
+            where = listed(shown, 16)
             yours, true = _apart(written.claimed[column], written.true[column])
-            finding.message = f"It gives the right {brief(finding.claimed or 0.0)} here, but not everywhere: at {where} it gives {yours}, and the derivative is {true}."
+            finding.message = (
+                f"It gives the right {brief(finding.claimed or 0.0)} here, but not everywhere: "
+                f"at {where} it gives {yours}, and the derivative is {true}."
+            )
 
     def _followed(
         self, claim: Statement, written: Comparison, own: Comparison, slack: float
@@ -249,8 +255,10 @@ class _Judge:
             held = [self.names[leaf] for leaf in labels]
             given = ", ".join(f"{self.names[leaf]} = {brief(leaf._data)}" for leaf in labels)
             finding.advice.append(
-                f"It holds at the given {given}, and fails only as {'they vary' if labels[1:] else 'that varies'}. "
-                f"For labels or constants, write `hold {', '.join(held)}` on a sheet, or pass hold={held}."
+                f"It holds at the given {given}, and fails only as "
+                f"{'they vary' if labels[1:] else 'that varies'}. "
+                f"For labels or constants, write `hold {', '.join(held)}` on a sheet, or pass "
+                f"hold={held}."
             )
         if own.defined[0] or not claim.is_number:
             evidence = Evidence(
@@ -263,13 +271,10 @@ class _Judge:
                 "No known slip explains this."
                 + " More digits, or the formula, would help to find one." * coarse
             )
-        try:
-            if len(formula := Printer(self.names)(factored(routes))) <= 200 and formula != brief(
-                routes.total
-            ):
+        with suppress(TooLargeError):
+            formula = Printer(self.names)(factored(routes))
+            if len(formula) <= _LONGEST_FORMULA and formula != brief(routes.total):
                 finding.advice.append(f"In full, {finding.name} = {formula}.")
-        except TooLargeError:
-            pass
 
     def _labels_relied_on(self, claim: Statement) -> list[Value]:
         """Return the few inputs such that the claim is right as long as they stay as given."""

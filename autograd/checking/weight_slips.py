@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from ..engine.graph import partner
 from ..engine.passes import Edge
 from ..engine.value import Value
 from ..notation.numbers import brief
+from ..notation.tables import listed
 from .evidence import Evidence, Slip
 from .roles import Roles, transposed
 from .samples import Link
@@ -19,49 +21,33 @@ def weight_slips(e: Evidence, roles: Roles) -> Iterator[Slip]:
     """Yield the slips on the edges whose slope is a weight."""
     weighted: Weighted = []
     for edge in e.routes.edges:
-        op, operands = edge.node.operation, edge.node.operands
-        partner = op.partner(edge.position, len(operands)) if op else None
-        if (
-            partner is not None
-            and isinstance(w := operands[partner], Value)
-            and not w.operation
-            and w is not e.x
-        ):
+        w = partner(edge.node, edge.position)
+        if isinstance(w, Value) and not w.operation and w is not e.x:
             weighted.append((edge, w))
     yield from _transposes(e, roles, weighted)
-    yield from _updates(
-        e, roles, [(edge, w) for edge, w in weighted if edge.parent.operation] or weighted
-    )
+    hidden = [(edge, w) for edge, w in weighted if edge.parent.operation]
+    yield from _updates(e, roles, hidden or weighted)
 
 
 def _transposes(e: Evidence, roles: Roles, weighted: Weighted) -> Iterator[Slip]:
     mirrors = [transposed(matrix) for matrix in roles.matrices]
     every = {w: other for mirror in mirrors for w, other in mirror.items()}
-    if other := every.get(e.x):
-        words = f"The indices are swapped: this is {e.derivative(e.y, other)}, and {e.derivative(e.y, e.x)} = {e.here(e.true)}."
-        yield Slip("swapped_index", 1.85, [e.whole(e.adjoints[other])], lambda: ([other], words))
-    for mirror in mirrors + [every] * (len(mirrors) > 1):
+    if (other := every.get(e.x)) is not None:
+        fault = "The indices are swapped: this is {}, and {} = {}."
+        words = e.say([other], fault, (e.y, other), (e.y, e.x), e.true)
+        yield Slip("swapped_index", 1.85, [e.whole(e.adjoints[other])], words)
+    choices = []
+    for mirror in [*mirrors, every]:
         swapped = [(edge, w) for edge, w in weighted if w in mirror]
-        for some in (
-            [swapped] + [[one] for one in swapped[:_MOST_SINGLES] if swapped[1:]] if swapped else ()
-        ):
-
-            def describe(some: Weighted = some) -> tuple[list[Value], str]:
-                edge, w = some[-1]
-                rest = f" The same goes for {len(some) - 1} more: the matrix is transposed." * (
-                    len(some) > 1
-                )
-                return [edge.parent, edge.node], (
-                    f"The indices are swapped: {e.name(edge.parent)} is weighted by {e.name(w)} on this path, "
-                    f"and you used {e.name(every[w])}.{rest}"
-                )
-
-            yield Slip(
-                "swapped_index",
-                1.85,
-                [e.replaced(edge, e.samples[every[w]]) for edge, w in some],
-                describe,
-            )
+        choices += [swapped, *([one] for one in swapped[:_MOST_SINGLES])]
+    for some in _distinct(choices):
+        edge, w = some[-1]
+        fault = "The indices are swapped: {} is weighted by {} on this path, and you used {}."
+        if len(some) > 1:
+            fault += f" The same goes for {len(some) - 1} more: the matrix is transposed."
+        words = e.say([edge.parent, edge.node], fault, edge.parent, w, every[w])
+        links = [e.replaced(edge, e.samples[every[w]]) for edge, w in some]
+        yield Slip("swapped_index", 1.85, links, words)
 
 
 def _updates(e: Evidence, roles: Roles, weighted: Weighted) -> Iterator[Slip]:
@@ -70,29 +56,23 @@ def _updates(e: Evidence, roles: Roles, weighted: Weighted) -> Iterator[Slip]:
     for edge, w in weighted:
         by_source.setdefault(edge.parent, []).append((edge, w))
     choices = [weighted, *([pair for pair in weighted if pair[1] in layer] for layer in layers)]
-    choices += [
-        *list(by_source.values())[:_MOST_SINGLES],
-        *([pair] for pair in weighted[:_MOST_SINGLES]),
-    ]
-    for some in {tuple(id(edge) for edge, _ in some): some for some in choices if some}.values():
+    choices += list(by_source.values())[:_MOST_SINGLES]
+    choices += [[pair] for pair in weighted[:_MOST_SINGLES]]
+    fault = (
+        "You used {} after a step at rate {}. The whole backward pass uses the weights of the "
+        "forward pass, such as {} = {}."
+    )
+    for some in _distinct(choices):
         steps = [Link(edge.node, edge.parent, -e.adjoints[w]) for edge, w in some]
+        (edge, w), used = some[-1], listed([e.names[w] for _, w in some[::-1]], 4)
         for rank, rate in enumerate(_rates(e, steps)):
-
-            def describe(some: Weighted = some, rate: float = rate) -> tuple[list[Value], str]:
-                edge, w = some[-1]
-                names = ", ".join(
-                    [e.name(w) for _, w in some[::-1][:4]] + ["..."] * (len(some) > 4)
-                )
-                return [w, edge.node], (
-                    f"You used {names} after a step at rate {brief(rate)}. The whole backward pass uses the "
-                    f"weights of the forward pass, such as {e.name(w)} = {brief(w._data)}."
-                )
-
-            yield Slip("updated_weight", 2.15 + 0.1 * rank, _scaled(steps, rate), describe)
+            words = e.say([w, edge.node], fault, used, brief(rate), w, e.samples[w])
+            links = [step._replace(slope=rate * step.slope) for step in steps]
+            yield Slip("updated_weight", 2.15 + 0.1 * rank, links, words)
 
 
-def _scaled(steps: list[Link], rate: float) -> list[Link]:
-    return [step._replace(slope=rate * step.slope) for step in steps]
+def _distinct(choices: list[Weighted]) -> list[Weighted]:
+    return list({tuple(id(edge) for edge, _ in some): some for some in choices if some}.values())
 
 
 def _rates(e: Evidence, steps: list[Link]) -> list[float]:

@@ -21,11 +21,8 @@ _PAGE = {
 }
 _NODES = {"shape": "box", "fontname": FONT, "margin": "0.06,0.05", "width": "0.1", "height": "0.1"}
 _DENSE_PAGE = {"splines": "line", "nodesep": "0.14", "ranksep": "1.5", "outputorder": "edgesfirst"}
-_HURRIED = {
-    "nslimit": "2",
-    "nslimit1": "20",
-    "mclimit": "0.2",
-}  # searches that help a large graph least
+# Limits on the searches that help a large graph least.
+_HURRIED = {"nslimit": "2", "nslimit1": "20", "mclimit": "0.2"}
 _MOST_CROSSED, _LONGEST_ARROW = 600, 4
 
 
@@ -61,18 +58,12 @@ def to_dot(scene: Scene, look: Look) -> str:
     for arrow in arrows:
         tail, style = arrow.tail.id, arrow_style(arrow, look, largest, labelled)
         if arrow in cut:
-            tail, echo = (
-                f"{arrow.id}tail",
-                {"class": "constant echo", "label": stacked([font(arrow.tail.title, 12, MUTED)])},
-            )
-            graph.node(tail, id=tail, **BOX_STYLES[arrow.tail.kind], **echo)
+            tail, label = f"{arrow.id}tail", stacked([font(arrow.tail.title, 12, MUTED)])
+            graph.node(tail, label, id=tail, **BOX_STYLES[arrow.tail.kind], **{"class": "constant"})
         elif dense and arrow.weights:
             style |= {"arrowhead": "none", "tailport": "e", "headport": "w"}
-            style |= (
-                {"style": "solid", "color": "#d5d9df", "penwidth": "0.6"}
-                if arrow.flow == 0 and look.gradients
-                else {}
-            )
+            if arrow.flow == 0 and look.gradients:
+                style |= {"style": "solid", "color": "#d5d9df", "penwidth": "0.6"}
         elif any(node.operation for node in arrow.tail.nodes):
             style["weight"] = "4"  # keeps the main line straight, with inputs joining from the side
         graph.edge(tail, arrow.head.id, **style)

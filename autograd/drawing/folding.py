@@ -27,7 +27,8 @@ def fold(trace: Trace, outputs: list[Value], level: str = "auto", opened: Any = 
     }
     if level != "auto" and level not in kinds:
         raise InputError(
-            f"level must be one of {', '.join(map(repr, ['auto', *kinds]))} for this graph, got {level!r}."
+            f"level must be one of {', '.join(map(repr, ['auto', *kinds]))} for this graph, got "
+            f"{level!r}."
         )
     levels = sorted({0, *heights.values()}) if level == "auto" else [kinds[level]]
     group = _opened_group(trace, heights, opened)
@@ -68,7 +69,8 @@ def neighbourhood(trace: Trace, outputs: list[Value], centre: Value, radius: int
     _check_size(len(scene.boxes), len(scene.arrows))
     if len(shown) < len(trace.order):
         scene.notes.append(
-            f"Around {trace.names[centre]}: {len(trace.order) - len(shown):,} of {len(trace.order):,} nodes are hidden."
+            f"Around {trace.names[centre]}: {len(trace.order) - len(shown):,} of "
+            f"{len(trace.order):,} nodes are hidden."
         )
     return scene.describe()
 
@@ -77,8 +79,10 @@ def _check_size(boxes: int, arrows: int) -> None:
     if boxes > MAX_BOXES or arrows > MAX_ARROWS:
         size = counted(arrows, "edge") if arrows > MAX_ARROWS else counted(boxes, "node")
         raise TooLargeError(
-            f"A picture holds {MAX_BOXES:,} nodes and {MAX_ARROWS:,} edges, and this one has {size}. "
-            "Draw a part with around=node, use a coarser level=, or fold your own nodes with group()."
+            f"A picture holds {MAX_BOXES:,} nodes and {MAX_ARROWS:,} edges, and this one has "
+            f"{size}. Draw a part with around=node, use a coarser level=, or fold your own nodes "
+            "with "
+            "group()."
         )
 
 
@@ -110,17 +114,11 @@ def _folds(
     height: int,
     opened: Group | None,
 ) -> Folds:
-    chosen = {
-        path: next(
-            (
-                g
-                for g in path[path.index(opened) + 1 if opened in path else 0 :]
-                if heights[g] <= height
-            ),
-            None,
-        )
-        for path in set(map(groups_of, order))
-    }
+    def outermost(path: tuple[Group, ...]) -> Group | None:
+        closed = path[path.index(opened) + 1 :] if opened in path else path
+        return next((group for group in closed if heights[group] <= height), None)
+
+    chosen = {path: outermost(path) for path in set(map(groups_of, order))}
     folds = {node: chosen[groups_of(node)] for node in order}
     if any(chosen.values()):
         _bundle(folds, outputs)

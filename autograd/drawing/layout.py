@@ -28,8 +28,8 @@ def render(dot: str, file_format: str, timeout: float = TIMEOUT) -> bytes:
         )
     except subprocess.TimeoutExpired:
         raise LayoutError(
-            f"Graphviz did not finish the layout in {timeout:g} s. Draw less, with around=node or a "
-            "coarser level=, or allow more time with timeout=."
+            f"Graphviz did not finish the layout in {timeout:g} s. "
+            "Draw less, with around=node or a coarser level=, or allow more time with timeout=."
         ) from None
     if done.returncode or not done.stdout:
         cause = "".join(done.stderr.decode(errors="replace").strip().splitlines()[-1:])

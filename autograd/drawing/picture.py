@@ -80,7 +80,10 @@ def _tip(arrow: Arrow) -> str:
     if len(arrow.edges) != 1 or arrow.weights:
         return ", ".join(filter(None, arrow.label))
     (edge,) = arrow.edges
-    return f"upstream {factor(edge.upstream)} × local {factor(edge.local)} = {brief(edge.contribution)}"
+    return (
+        f"upstream {factor(edge.upstream)} × local {factor(edge.local)} = "
+        f"{brief(edge.contribution)}"
+    )
 
 
 def _marked(scene: Scene, highlight: Any) -> set[Box | Arrow]:

@@ -151,7 +151,7 @@ class Scene:
                 self.arrow_of[node, j] = arrow
 
     def _given_input(self, number: float, weight: Any, box: Box) -> Arrow:
-        """Return the arrow from a plain number that a group weighs, as it does a network's input."""
+        """Return the arrow from a plain number that a group weighs, such as a network's input."""
         path = groups_of(weight)
         if not path:
             return self._arrow((None, box), self._box(box, "constant", "constants"), box)

@@ -11,6 +11,7 @@ from typing import Any
 from ..engine.derivatives import as_value
 from ..engine.value import Value
 from ..notation.numbers import counted
+from ..notation.tables import framed
 from ..tracing.trace import Trace
 from .dot import to_dot
 from .folding import fold
@@ -33,7 +34,8 @@ class Stepper:
         self._name = scene.trace.names[scene.trace.output]
         script = Script(scene)
         self._steps = len(script.steps)
-        data = {"steps": script.steps, "sums": script.sums, "quiz": quiz}
+        content = {"steps": script.steps, "sums": script.sums, "quiz": bool(quiz)}
+        data = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
         svg = render(to_dot(scene, Look(legend=False, spare_width=26)), "svg", timeout).decode()
         self.html = Template(_asset("stepper.html")).substitute(
             title=html.escape(f"Backpropagation for {self._name}"),
@@ -41,10 +43,7 @@ class Stepper:
             svg=tidy(svg, {}),
             css=_asset("stepper.css"),
             js=_asset("stepper.js"),
-            # No "<" may stand in a script element, or a label could end it.
-            data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace(
-                "<", "\\u003c"
-            ),
+            data=data.replace("<", "\\u003c"),  # or a label could end the script element
         )
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -52,18 +51,16 @@ class Stepper:
         Path(path).write_text(self.html, encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        # An untrusted notebook strips the frame, and then the picture and table below remain.
         height = 760 if len(self._scene.arrows) > 20 else 560
         picture = Picture(self._scene, Look(), self._timeout)
-        return (
-            f'<div><iframe sandbox="allow-scripts" title="Stepper for {html.escape(self._name)}" '
-            f'style="width:100%;height:{height}px;border:0" srcdoc="{html.escape(self.html)}"></iframe>'
-            "<details><summary>The same as a picture and a table (trust the notebook to step through it)</summary>"
-            f"{picture._repr_html_()}{self._scene.trace.to_html()}</details></div>"
-        )
+        fallback = picture._repr_html_() + self._scene.trace.to_html()
+        return framed(self.html, f"Stepper for {self._name}", height, fallback)
 
     def __repr__(self) -> str:
-        return f'<Stepper for {self._name}: {counted(self._steps, "step")}. Write it with .save("steps.html").>'
+        return (
+            f"<Stepper for {self._name}: {counted(self._steps, 'step')}. "
+            'Write it with .save("steps.html").>'
+        )
 
 
 def stepper(

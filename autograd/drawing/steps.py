@@ -7,6 +7,7 @@ from ..engine.passes import Edge
 from ..engine.value import Value
 from ..notation.numbers import brief, counted, factor
 from ..notation.symbols import definition
+from ..notation.tables import listed
 from ..tracing.trace import finite
 from .scene import Box, Scene
 
@@ -86,11 +87,9 @@ class Script:
                     f"The {counted(len(box.nodes), 'node')} of {box.title} are computed in order."
                 )
             else:
-                parents = dict.fromkeys(box.nodes[0].parents)
-                known = [f"{self.names[p]} = {brief(p._data)}" for p in list(parents)[:6]] + [
-                    "..."
-                ] * (len(parents) > 6)
-                sentence = f"{box.title} is computed from {', '.join(known) or 'constants'}."
+                parents = list(dict.fromkeys(box.nodes[0].parents))
+                known = listed([f"{self.names[p]} = {brief(p._data)}" for p in parents[:7]], 6)
+                sentence = f"{box.title} is computed from {known or 'constants'}."
             self._step(
                 "Forward",
                 box.title,
@@ -133,11 +132,12 @@ class Script:
                 title = f"{self.names[edge.parent]} → {self.names[edge.node]}"
                 self._step("Backward", title, self._sentence(edge), self._cells(edge), lights, sets)
             else:
-                title, edge = (
-                    box_of[batch[0].node].title,
-                    max(batch, key=lambda e: abs(e.contribution)),
+                title = box_of[batch[0].node].title
+                edge = max(batch, key=lambda e: abs(e.contribution))
+                sentence = (
+                    f"The gradient passes back over the {counted(len(batch), 'edge')} of {title}. "
+                    "This one adds the most."
                 )
-                sentence = f"The gradient passes back over the {counted(len(batch), 'edge')} of {title}. This one adds the most."
                 self._step("Backward", title, sentence, self._cells(edge), lights, sets)
 
     def _counts_for(self, edge: Edge) -> Box | None:
@@ -148,7 +148,8 @@ class Script:
 
     def _effects(self, batch: list[Edge]) -> tuple[list[str], Json]:
         scene = self.scene
-        lights, sets = {}, {}
+        lights: dict[str, None] = {}
+        sets: Json = {}
         for edge in batch:
             arrow, parent = (
                 scene.arrow_of.get((edge.node, edge.position)),
@@ -206,17 +207,17 @@ class Script:
         ]
 
     def _sentence(self, edge: Edge) -> str:
-        node, parent, uses = (
-            self.names[edge.node],
-            self.names[edge.parent],
-            self.trace.uses[edge.parent],
-        )
+        node, parent = self.names[edge.node], self.names[edge.parent]
+        uses = self.trace.uses[edge.parent]
         if edge.off:
             said = (
                 f"A closed gate switches this edge off, so {node} passes nothing back to {parent}."
             )
         else:
-            said = f"{node} passes {brief(edge.contribution)} back to {parent}: its own gradient times the slope of this edge."
+            said = (
+                f"{node} passes {brief(edge.contribution)} back to {parent}: "
+                "its own gradient times the slope of this edge."
+            )
         if edge.kink:
             said += f" {node} sits on a kink, so that slope is a convention."
         if not self.trace.is_last(edge):

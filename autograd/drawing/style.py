@@ -116,12 +116,10 @@ def caption(scene: Scene, look: Look, labelled: bool) -> Iterator[str]:
     if look.legend and look.gradients:
         arrows, name = scene.arrows.values(), scene.trace.names[scene.trace.output]
         key = f"grad = d{name}/d(node)."
-        key += " |grad| is the length of many gradients." * any(
-            "|" in box.gradient for box in scene.boxes.values()
-        )
-        key += " The number on an edge is its local derivative." * any(
-            labelled and a.edges and not a.label[0] for a in arrows
-        )
+        if any("|" in box.gradient for box in scene.boxes.values()):
+            key += " |grad| is the length of many gradients."
+        if labelled and any(arrow.edges and not arrow.label[0] for arrow in arrows):
+            key += " The number on an edge is its local derivative."
         yield font(key, 11, MUTED)
         if any(arrow.flow for arrow in arrows):
             weighted = any(len(arrow.weights) == 1 for arrow in arrows)

@@ -43,8 +43,8 @@ def _check_arity(name: str, function: Callable[..., Any], size: int) -> None:
         pass
     except TypeError:
         raise OperandError(
-            f"define_op({name!r}) needs a function for the value and then one for the slope by each "
-            f"input, all taking the same inputs. It got {size} slope(s)."
+            f"define_op({name!r}) needs a function for the value and then one for the slope by "
+            f"each input, all taking the same inputs. It got {size} slope(s)."
         ) from None
 
 

@@ -47,13 +47,8 @@ def whole_softmax_logits(ps: list[Any]) -> list[Any] | None:
     if not ps or not (found := softmax_logits(ps[0])):
         return None
     whole = ps[0].operands[1]
-    made = [(id(power), id(whole)) for power in whole.operands]
-    return (
-        found[0]
-        if [tuple(map(id, p.operands)) for p in ps if _is(p, table.div)] == made
-        and len(ps) == len(made)
-        else None
-    )
+    given = [tuple(map(id, p.operands)) if _is(p, table.div) else None for p in ps]
+    return found[0] if given == [(id(power), id(whole)) for power in whole.operands] else None
 
 
 def _is(node: Any, op: Op) -> bool:

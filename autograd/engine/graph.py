@@ -62,6 +62,12 @@ def between(sources: Iterable[N], order: Sequence[N]) -> set[N]:
     return reached
 
 
+def partner(node: Node, position: int) -> Any:
+    """Return the operand that multiplies the one at `position`, or None if there is none."""
+    place = node.operation.partner(position, len(node.operands)) if node.operation else None
+    return None if place is None else node.operands[place]
+
+
 def as_float(number: object) -> float:
     """Return a real number as a finite float, and refuse anything else."""
     if not isinstance(number, (float, int, Real, np.bool_)):

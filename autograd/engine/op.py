@@ -182,7 +182,7 @@ class Dot(ManyOp):
     def slopes(self, xs: Sequence[Any], y: Any, wanted: Sequence[int]) -> Sequence[Any]:
         """Return dy/dx: a weight's slope is its input, an input's its weight, the bias's 1."""
         n = len(xs) // 2
-        slopes = [*xs[n : 2 * n], *xs[:n], 1.0]
+        slopes = [*xs[n : 2 * n], *xs[:n], *[1.0] * (len(xs) % 2)]
         return slopes if len(wanted) == len(xs) else [slopes[i] for i in wanted]
 
     def textbook_slope(self, xs: Sequence[Any], y: Any, position: int) -> Any:

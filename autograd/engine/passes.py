@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .errors import DomainError, StaleGraphError
-from .graph import next_serial, topological_order
+from .graph import next_serial, partner, topological_order
 from .op import MATH_ERRORS
 from .recording import current_recording
 
@@ -164,8 +164,7 @@ def _local_slopes(node: Value, xs: list[float], positions: list[int]) -> Sequenc
 def _is_gate(node: Value, position: int) -> bool:
     """Tell whether a slope of 0 on this edge stays 0 nearby: a gate, or a constant factor."""
     assert node.operation
-    partner = node.operation.partner(position, len(node.operands))
-    return node.operation.gate or (partner is not None and type(node.operands[partner]) is float)
+    return node.operation.gate or type(partner(node, position)) is float
 
 
 def _stale(edited: Value) -> StaleGraphError:
@@ -185,9 +184,10 @@ def _no_slope(records: Sequence[Edge], target: Value) -> DomainError:
         edge = first[edge.node]
     assert edge.node.operation
     cause = "overflows" if math.isfinite(edge.local) else "has no finite slope"
+    operation = edge.node.operation.describe(numbers(edge.node.operands))
     error = DomainError(
         f"The gradient at {_describe(target)} is not finite: the edge {_describe(edge.parent)} -> "
-        f"{_describe(edge.node)} {cause} at {edge.node.operation.describe(numbers(edge.node.operands))}."
+        f"{_describe(edge.node)} {cause} at {operation}."
     )
     error.node = edge.node
     return error

@@ -25,6 +25,16 @@ def _unary(name: str, doc: str, rule: Rule, book: Rule | None = None, **options:
     return Op(name, on_floats, on_arrays, (rule,), doc=doc, textbook=(book or rule,), **options)
 
 
+# Rules use these before the table has defined them.
+xlogy: Op
+log: Op
+cos: Op
+cosh: Op
+sigmoid: Op
+sech2: Op
+equal: Op
+
+
 def _power_rule(x: Any, p: Any, y: Any) -> Any:
     if type(p) is float and p in (0.0, 1.0, 2.0):  # x^0 has slope 0 even at x = 0
         return 2.0 * x if p == 2.0 else p

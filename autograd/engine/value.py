@@ -155,7 +155,7 @@ class Value(Arithmetic):
     @property
     def op(self) -> str | None:
         """The name of the operation, such as "mul"; None for a leaf."""
-        return self.operation and self.operation.name
+        return self.operation.name if self.operation else None
 
     @property
     def parents(self) -> tuple[Value, ...]:

@@ -77,8 +77,8 @@ class Parser:
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise TooLargeError(
-                f"line {self.source.line}, column {self.source.column + self.next.start}: a formula "
-                f"may nest {MAX_NESTING} deep. Give names to its inner parts."
+                f"line {self.source.line}, column {self.source.column + self.next.start}: "
+                f"a formula may nest {MAX_NESTING} deep. Give names to its inner parts."
             )
         yield
         self.depth -= 1
@@ -205,9 +205,8 @@ class Parser:
 
     def _latex_argument(self) -> Any:
         token = self.next
-        if (
-            token.kind == "number" and (digits := token.meaning[1])[1:] and digits.isdigit()
-        ):  # \frac12
+        digits = token.meaning[1] if token.kind == "number" else ""
+        if len(digits) > 1 and digits.isdigit():  # \frac12
             self.tokens[self.at] = token._replace(
                 start=token.start + 1, meaning=(float(digits[1:]), digits[1:])
             )
@@ -299,7 +298,10 @@ class Parser:
         if token.kind == "end":
             cause = "the formula ends too early: a number or a name should follow"
         elif token.kind == "," and last.kind == self.tokens[self.at + 1].kind == "number":
-            cause = "a comma in a number: write decimals with a point (0.5) and thousands with nothing (1000)"
+            cause = (
+                "a comma in a number: write decimals with a point (0.5) and thousands with nothing "
+                "(1000)"
+            )
         elif token.kind in CLOSERS.values() and last.kind not in "+-*/^([{":
             cause = f"this '{token.kind}' closes nothing"
         elif token.kind in _COMPARISONS:

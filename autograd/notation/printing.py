@@ -31,8 +31,8 @@ class Piece(NamedTuple):
 class Printer:
     """Writes formulas as a person would: 2(a - y) a(1 - a) x.
 
-    `times` is a sign to write in every product. `short` is for display only: it rounds constants and leaves out the
-    middle of long lists.
+    `times` is a sign to write in every product. `short` is for display only: it rounds constants
+    and leaves out the middle of long lists.
     """
 
     def __init__(self, names: Mapping[Value, str], times: str = "", short: bool = False) -> None:

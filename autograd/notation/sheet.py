@@ -115,7 +115,8 @@ class _Reader:
         for name, _, *more in definitions:
             if not re.fullmatch(WORD, name.text):
                 raise name.error(
-                    f"the left of = must be one name or a derivative, not '{printable(name.text[:40])}'"
+                    "the left of = must be one name or a derivative, not "
+                    f"'{printable(name.text[:40])}'"
                 )
             if more:
                 raise more[0].error(
@@ -123,7 +124,8 @@ class _Reader:
                 )
             if name.text in self.lines:
                 raise name.error(
-                    f"{name.text} is already defined on line {self.lines[name.text]}: use a new name"
+                    f"{name.text} is already defined on line {self.lines[name.text]}: "
+                    "use a new name"
                 )
             self.lines[name.text] = name.line
         return Scope({name: Value(0.0, name) for name in self.lines})

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from .latex import latex_text
 
@@ -100,9 +100,29 @@ def paragraph(text: str) -> str:
     return f'<p class="{NO_MATH}" style="margin:.3em 0">{escape(text)}</p>'
 
 
+def framed(page: str, title: str, height: float, fallback: str) -> str:
+    """Return an interactive page for a notebook. An untrusted one strips all but the `fallback`."""
+    return (
+        f'<div><iframe sandbox="allow-scripts" title="{html.escape(title)}" '
+        f'style="width:100%;height:{height:.0f}px;border:0" srcdoc="{html.escape(page)}"></iframe>'
+        "<details><summary>A static view (the interactive one needs a trusted notebook)</summary>"
+        f"{fallback}</details></div>"
+    )
+
+
 def _markdown(text: str) -> str:
     text = re.sub(r"[\\`*_\[\]|$~]", r"\\\g<0>", html.escape(text, quote=False))
     return text.replace(" -&gt; ", " → ")
+
+
+def listed(texts: Sequence[str], most: int) -> str:
+    """Return the first `most` texts with commas between, and dots if there are more."""
+    return ", ".join([*texts[:most], "..."] if len(texts) > most else texts)
+
+
+def elided(items: Sequence[Any], most: int = 10) -> Sequence[Any]:
+    """Return the items, or `most` from their two ends around "..." if there are more."""
+    return items if len(items) <= most else [*items[: most // 2], "...", *items[-most // 2 :]]
 
 
 def abridged(

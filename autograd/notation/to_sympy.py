@@ -14,7 +14,7 @@ from .numbers import exact
 def to_sympy(y: Value) -> Any:
     """Return `y` as an expression in real symbols, one for each input, named as in `trace`.
 
-    `stop_gradient` becomes its operand. An operation from `define_op` becomes an undefined function.
+    `stop_gradient` becomes its operand. An op from `define_op` becomes an undefined function.
     """
     try:
         import sympy

@@ -24,9 +24,8 @@ _PLAIN = {typed: sign for sign, variants in _SIGNS.items() for typed in variants
 _COMMANDS = {"cdot": "*", "times": "*", "ast": "*", "div": "/", "partial": "∂", "approx": "≈"}
 _COMMANDS |= {"ge": "≥", "geq": "≥", "le": "≤", "leq": "≤", "gt": ">", "lt": "<", "prime": "'"}
 _COMMANDS |= dict.fromkeys(("vert", "lvert", "rvert", "mid"), "|")
-_COMMANDS |= dict.fromkeys(
-    ["left", "right", "big", "Big", "bigl", "bigr", "Bigl", "Bigr", "quad", "qquad", "displaystyle"], ""
-)
+_DECORATION = "left right big Big bigl bigr Bigl Bigr quad qquad displaystyle"
+_COMMANDS |= dict.fromkeys(_DECORATION.split(), "")
 _LATEX = re.compile(
     r"\\(?:operatorname|mathrm|mathit|mathbf|mathbb|mathcal|textrm|text)\s*\{(?P<inside>[^{}]*)\}"
     r"|\^\{?\\prime\}?|\\(?P<command>[A-Za-z]+)|\\(?P<brace>[{}])|\\[,;:! ()\[\]]"
@@ -176,14 +175,8 @@ class Tokenizer:
             case "number":
                 return [self._number(text, at)]
             case "fraction":
-                return [
-                    Token(
-                        "number",
-                        at,
-                        end,
-                        (unicodedata.numeric(text), plain(unicodedata.normalize("NFKC", text))),
-                    )
-                ]
+                ratio = plain(unicodedata.normalize("NFKC", text))
+                return [Token("number", at, end, (unicodedata.numeric(text), ratio))]
             case "raised":
                 source = Source(
                     unicodedata.normalize("NFKC", text), self.source.line, self.source.column + at
@@ -206,12 +199,12 @@ class Tokenizer:
         number = float(text)
         if math.isinf(number) or (number == 0 and re.match(r"[0.]*[1-9]", text)):
             raise self.source.error(f"{text[:30]} is beyond the range of a float", at)
-        if (parts := re.fullmatch(r"(?!1e)(\d+)e([-+])([1-9]\d*)", text)) and self.scope.find(
-            "e"
-        ) is not None:
+        parts = re.fullmatch(r"(?!1e)(\d+)e([-+])([1-9]\d*)", text)
+        if parts and self.scope.find("e") is not None:
             a, sign, b = parts.groups()
             raise self.source.error(
-                f"{text} is ambiguous, since e is a name here: write {a}.0e{sign}{b} or {a}*e {sign} {b}",
+                f"{text} is ambiguous, since e is a name here: "
+                f"write {a}.0e{sign}{b} or {a}*e {sign} {b}",
                 at,
             )
         return Token("number", at, at + len(text), (number, text))
@@ -222,7 +215,7 @@ class Tokenizer:
 
     def _split(self, word: str, at: int) -> list[Token]:
         """Read a word such as w1x1 or sinx as a product, if there is exactly one way to."""
-        ways: list[list[list[Token]]] = [[[]]] + [[] for _ in word]
+        ways: list[list[list[Token]]] = [[[]], *([] for _ in word)]
         for start in range(len(word) if len(word) <= _LONGEST_PRODUCT else 0):
             for before in ways[start][:2]:
                 for token in self._pieces(word, start, before):

@@ -52,7 +52,8 @@ class ArrayCompiler:
         for requirement in requirements:
             columns = ", ".join(self._read(plan.lines([x])).text for x in requirement.operands)
             self.code.lines.append(
-                f"if not np.all({self.code.refer(requirement.holds)}({columns})): raise FloatingPointError"
+                f"if not np.all({self.code.refer(requirement.holds)}({columns})): "
+                "raise FloatingPointError"
             )
         self.outputs = plan.lines(outputs)
 
@@ -106,22 +107,16 @@ class ArrayCompiler:
         assert op
         plain = op is not table.weighted_sum and not isinstance(op, Reduction)
         # One operand keeps the block's full height; the others may be a single line, broadcast.
-        full = next(
-            (
-                i
-                for i, x in enumerate(block.operands)
-                if isinstance(x, list) and x and stride(x[0][1]) != 0
-            ),
-            None,
+        broadcast = plain and any(
+            isinstance(x, list) and x and stride(x[0][1]) != 0 for x in block.operands
         )
-        xs = self.operands[block] = [
-            x
-            if isinstance(x, float)
-            else self._read(x, broadcast=plain and full is not None)
-            if x
-            else None
-            for x in block.operands
-        ]
+
+        def read(x: Lines | float) -> Any:
+            if isinstance(x, float):
+                return x
+            return self._read(x, broadcast=broadcast) if x else None
+
+        xs = self.operands[block] = [read(x) for x in block.operands]
         if plain:
             return Term(op, xs)
         if isinstance(op, Reduction):

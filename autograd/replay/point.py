@@ -35,7 +35,8 @@ def compile_point(graph: Recorded, gradient: bool) -> Callable[..., Any]:
         values[node] = code.assign(Term(node.operation, operands(node)))
     for requirement in graph.requirements:
         code.lines.append(
-            f"if not {code.refer(requirement.holds)}({listed(requirement.operands)}): raise ValueError"
+            f"if not {code.refer(requirement.holds)}({listed(requirement.operands)}): "
+            "raise ValueError"
         )
 
     grads: dict[Any, Variable] = {}

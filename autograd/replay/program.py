@@ -26,7 +26,7 @@ class Program:
     """A graph compiled for arrays with a line for each input and a column for each row.
 
     `weights` holds the data of the `parameters`, which are those of `trained` that the graph uses.
-    Rows on which a number is not finite go to the engine, which answers or raises as it always does.
+    Rows on which a number is not finite go to the engine, which answers or raises.
     """
 
     def __init__(
@@ -55,9 +55,10 @@ class Program:
     def run(
         self, inputs: Any, by: Block | None = None, rows: Any = None, scale: float = 1.0
     ) -> tuple[Any, Any]:
-        """Return the outputs, and the gradient by `plan.inputs` (for each row) or `plan.trained` (summed).
+        """Return the outputs, and `scale` times a gradient. Call this within `watching()`.
 
-        The gradient is multiplied by `scale`. `rows` gives the numbers by which errors name the columns. Call this within `watching()`.
+        The gradient is `by` the plan's `inputs`, for each row, or its `trained` leaves, summed.
+        `rows` gives the numbers by which errors name the columns.
         """
         size = inputs.shape[1]
         if size <= self.chunk:

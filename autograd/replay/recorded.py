@@ -96,11 +96,15 @@ class Recorded:
             for a, b in zip(own, replayed, strict=True)
         ):
             cause = (
-                "It goes round the graph through .data, and the tape keeps that number as a constant. "
-                "Compute with the Value itself, or use stop_gradient(v)."
+                "It goes round the graph through .data, and the tape keeps that number as a "
+                "constant. Compute with the Value itself, or use stop_gradient(v)."
                 if self.read_data
-                else "It changes from call to call. Pass random numbers or other state in as arguments."
+                else (
+                    "It changes from call to call. Pass random numbers or other state in as "
+                    "arguments."
+                )
             )
             raise TapeError(
-                f"The function gives {own[:4]} where its tape gives {[float(x) for x in replayed[:4]]}. {cause}"
+                f"The function gives {own[:4]} where its tape gives "
+                f"{[float(x) for x in replayed[:4]]}. {cause}"
             )

@@ -32,7 +32,7 @@ class Tape:
         self._straight: dict[tuple[int, bool], Callable[..., Any]] = {}
 
     def __call__(self, *point: Any) -> Any:
-        """Return the value: a float, or an array over the rows; a list if the function gives one."""
+        """Return a float, or an array over the rows; a list of them if the function gives one."""
         values = self._replay(point, gradient=False)[0]
         assert self._program
         return values[0] if self._program.graph.single else values
@@ -82,9 +82,8 @@ class Tape:
         if self._program is None:
             with naming_row(row):
                 graph = Recorded(self._function, point)
-            for shift in (
-                (0.37, -1.21) if graph.read_data else ()
-            ):  # catch it now, not at some later call
+            # A detour through .data is caught now, rather than at some later call.
+            for shift in (0.37, -1.21) if graph.read_data else ():
                 nearby = [x + shift * (i + 1) / len(point) for i, x in enumerate(point)]
                 with suppress(*MATH_ERRORS):
                     graph.audit(nearby, graph.by_engine(nearby)[0])
@@ -96,14 +95,18 @@ class Tape:
             )
         if gradient and len(graph.outputs) != 1:
             raise InputError(
-                f"value_and_grad needs a function with one output, and this has {len(graph.outputs)}."
+                "value_and_grad needs a function with one output, and this has "
+                f"{len(graph.outputs)}."
             )
         return self._program
 
     def __repr__(self) -> str:
         if self._program is None:
             return "<Tape, to be recorded at its first call>"
-        return f"<Tape of {len(self._program.graph.order):,} nodes in {len(self._program.plan.blocks):,} array operations>"
+        return (
+            f"<Tape of {len(self._program.graph.order):,} nodes in "
+            f"{len(self._program.plan.blocks):,} array operations>"
+        )
 
 
 def _run(program: Program, inputs: Any, gradient: bool, rows: Any = None) -> tuple[Any, Any]:
@@ -118,7 +121,8 @@ def _columns(point: Sequence[Any]) -> Any:
     for i, array in enumerate(arrays):
         if array.ndim > 1 or array.dtype.kind not in "biuf":
             raise OperandError(
-                f"Argument {i} must be a real number or a 1-D array of them, got shape {array.shape} of {array.dtype}."
+                f"Argument {i} must be a real number or a 1-D array of them, got shape "
+                f"{array.shape} of {array.dtype}."
             )
     lengths = sorted({len(array) for array in arrays if array.ndim})
     if len(lengths) > 1 or lengths == [0]:

@@ -1,7 +1,7 @@
 """`explain`: one gradient as a sum over paths."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -16,14 +16,14 @@ from ..notation.numbers import brief, counted
 from ..notation.parser import read_formula
 from ..notation.printing import LatexPrinter, Printer
 from ..notation.symbols import Inliner, definition, local_rule
-from ..notation.tables import Displayed, paragraph
+from ..notation.tables import Displayed, elided, paragraph
 from ..notation.tokens import Source
 from .factoring import factored
 from .paths import Path, Routes
 from .reasons import reasons
 
 _LONGEST_SHOWN = 300  # characters of a formula
-_MOST_FACTORS_SHOWN = 12
+_MOST_FACTORS = 12  # shown of one path
 
 
 class Explanation(Displayed):
@@ -74,26 +74,22 @@ class Explanation(Displayed):
 
     def _factors(self, path: Path, write: Printer, times: str) -> list[str]:
         """Return a path's product twice: in symbols, then in numbers. Slopes of 1 are left out."""
-        edges = path.edges[::-1]
-        half = _MOST_FACTORS_SHOWN // 2
-        edges = tuple(
-            e for e in edges if e.local != 1 or type(local_rule(e.node, e.position)) is not float
-        )
-        shown = edges if len(edges) <= 2 * half else (*edges[:half], None, *edges[-half:])
+        rules = [(local_rule(edge.node, edge.position), edge.local) for edge in path.edges[::-1]]
+        shown = elided([r for r in rules if type(r[0]) is not float or r[1] != 1], _MOST_FACTORS)
 
-        def product(factor: Callable[[Any], str]) -> str:
-            return times.join("..." if edge is None else factor(edge) for edge in shown) or "1"
+        def product(factor: Callable[[Any, float], str]) -> str:
+            return times.join(part if part == "..." else factor(*part) for part in shown) or "1"
 
         return [
-            product(lambda e: write.factor(self._inline(local_rule(e.node, e.position)))),
-            product(lambda e: write.factor(e.local, rounded=True)),
+            product(lambda rule, _: write.factor(self._inline(rule))),
+            product(lambda _, local: write.factor(local, rounded=True)),
         ]
 
     def _stops(self, path: Path, write: Printer, arrow: str) -> str:
         """Return a path by its ends and the labelled nodes between, if it has any."""
         first, *inner = path.nodes
         nodes = [first, *([n for n in inner[:-1] if n.label] or inner[:-1]), *inner[-1:]]
-        return arrow.join(_elided([write.name(node) for node in nodes]))
+        return arrow.join(elided([write.name(node) for node in nodes]))
 
     def _spelled_out(self, term: Any, write: Printer) -> list[str]:
         unlabelled = [node for node in symbols(term) if node.operation and not node.label]
@@ -128,20 +124,18 @@ class Explanation(Displayed):
 
         steps: list[str] = []
         if self.paths and (term := self._short_term()) is not None:
-            steps.append(
-                f"&= {write(term)}"
-                + "".join(rf", \quad {w}" for w in self._spelled_out(term, write))
-            )
-        products = [self._factors(path, write, r" \cdot ") for path in self.paths]
-        for form in (0, 1):
-            for i, (path, product) in enumerate(zip(self.paths, products, strict=True)):
-                note = number(path.product) if form else self._stops(path, write, r" \to ")
-                lead = r"\quad {}+" if i else "="
-                steps.append(f"&{lead} {product[form]} && {f'({note})' if form else note}")
-            if self.path_count > len(self.paths):
-                steps.append(
-                    rf"&\quad {{}}+ {write.factor(self.rest, rounded=True) if form else '...'} && {latex_text(self._rest())}"
-                )
+            steps.append(r", \quad ".join([f"&= {write(term)}", *self._spelled_out(term, write)]))
+        in_names, in_numbers = [], []
+        for path in self.paths:
+            symbolic, numeric = self._factors(path, write, r" \cdot ")
+            in_names.append(symbolic + " && " + self._stops(path, write, r" \to "))
+            in_numbers.append(f"{numeric} && ({number(path.product)})")
+        if self.path_count > len(self.paths):
+            rest = latex_text(self._rest())
+            in_names.append(f"... && {rest}")
+            in_numbers.append(f"{write.factor(self.rest, rounded=True)} && {rest}")
+        for terms in (in_names, in_numbers):
+            steps += [rf"&\quad {{}}+ {t}" if i else f"&= {t}" for i, t in enumerate(terms)]
         steps.append(f"&= {number(self.total)}")
         left = write.derivative(self._routes.y, self._routes.x).text
         body = " \\\\\n".join(steps)
@@ -156,10 +150,6 @@ class Explanation(Displayed):
 
     def _repr_latex_(self) -> str:
         return f"$${self.to_latex()}$$"
-
-
-def _elided(texts: Sequence[str], most: int = 10) -> Sequence[str]:
-    return texts if len(texts) <= most else [*texts[: most // 2], "...", *texts[-most // 2 :]]
 
 
 def explain(y: Value, x: Value | str, max_paths: int = 8) -> Explanation:

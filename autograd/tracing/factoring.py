@@ -66,11 +66,12 @@ def _product(number: float, powers: Sequence[tuple[Any, int]]) -> Any:
 
 def _shape(term: Any) -> str:
     """Return a key that is equal for formulas written alike."""
-    return fold(
+    key: str = fold(
         term,
         lambda x: repr(x) if type(x) is float else f"#{x.serial}",
         lambda op, parts: parts[0] if op is table.identity else f"{op.name}({','.join(parts)})",
     )
+    return key
 
 
 def factors(term: Any) -> Product:

@@ -93,9 +93,8 @@ class Routes:
         while heap:
             _, _, size, node, trail = heapq.heappop(heap)
             while node is not self.y:  # follow the best way on, and leave the others for later
-                first, *others = sorted(
-                    self.users[node][::-1], key=lambda e: -_log(e) - best[e.node]
-                )
+                ways = self.users[node][::-1]  # in forward order, which settles ties
+                first, *others = sorted(ways, key=lambda e: -_log(e) - best[e.node])
                 for edge in others:
                     further = size + _log(edge)
                     heapq.heappush(

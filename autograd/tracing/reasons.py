@@ -18,13 +18,15 @@ def reasons(routes: Routes, paths: Sequence[Path], names: Names) -> list[str]:
     """Return what is remarkable about the gradient, in sentences; nothing for an ordinary one."""
     if not paths:
         return [
-            f"There is no path from {names[routes.x]} to {names[routes.y]}: it does not depend on it."
+            f"There is no path from {names[routes.x]} to {names[routes.y]}: "
+            "it does not depend on it."
         ]
     found = _Reasons(routes, names).about_size(paths[0])
     kinks = list(dict.fromkeys(names[edge.node] for edge in routes.edges if edge.kink))
     if kinks:
         found.append(
-            f"At a kink ({', '.join(kinks[:5])}) the slope is a convention: it differs on the two sides."
+            f"At a kink ({', '.join(kinks[:5])}) the slope is a convention: "
+            "it differs on the two sides."
         )
     return found
 
@@ -45,7 +47,8 @@ class _Reasons:
         if size < 1e-3 * gross[routes.x] and size < 10 * TINY:
             half = brief(gross[routes.x] / 2)
             return [
-                f"The paths cancel: those that raise the output add up to {half}, and those that lower it to -{half}."
+                f"The paths cancel: those that raise the output add up to {half}, and those that "
+                f"lower it to -{half}."
             ]
         if not TINY <= size <= HUGE:
             return self._extreme(largest, tiny=size < TINY)
@@ -76,12 +79,14 @@ class _Reasons:
         alike = sum(abs(e.local) < 1 if tiny else abs(e.local) > 1 for e in path.edges)
         if not tiny and abs(path.product) < abs(self.routes.total) / 100:
             found.append(
-                f"It is the sum of {counted(self.routes.count(), 'path')}, the largest of which is {brief(path.product)}."
+                f"It is the sum of {counted(self.routes.count(), 'path')}, the largest of which is "
+                f"{brief(path.product)}."
             )
         elif alike > 3 or not found:
             verb, side = ("vanishes", "below") if tiny else ("explodes", "above")
             found.append(
-                f"The gradient {verb}: its largest path multiplies {counted(alike, 'slope')} {side} 1 in size."
+                f"The gradient {verb}: its largest path multiplies {counted(alike, 'slope')} "
+                f"{side} 1 in size."
             )
         return found
 
@@ -101,4 +106,7 @@ class _Reasons:
             return f"{name} is a saturated {op.name}: at {at} its slope is {brief(edge.local)}."
         rule = self.write(self.inline(local_rule(edge.node, edge.position)))
         number = brief(edge.local)
-        return f"The slope of {self.names[edge.parent]} -> {name} is {rule + ' = ' if rule != number else ''}{number}."
+        return (
+            f"The slope of {self.names[edge.parent]} -> {name} is "
+            f"{rule + ' = ' if rule != number else ''}{number}."
+        )

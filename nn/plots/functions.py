@@ -68,7 +68,7 @@ def optimizer_paths(
     ax.plot(*start, "ks", markersize=5)
     ax.margins(0.15)
     xlim, ylim = spans or (ax.get_xlim(), ax.get_ylim())
-    u, v = np.meshgrid(np.linspace(*xlim, 120), np.linspace(*ylim, 120))
+    u, v = np.meshgrid(*[np.linspace(low, high, 120) for low, high in (xlim, ylim)])
     heights = record(surface)(u.ravel(), v.ravel()).reshape(u.shape)
     levels = np.unique(np.quantile(heights, np.linspace(0.08, 0.99, 12) ** 2))
     ax.contour(

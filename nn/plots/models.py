@@ -46,14 +46,9 @@ def decision_boundary(
     neuron = getattr(model, "neuron", None)
     scores = _predictions(neuron or model, np.column_stack([u.ravel(), v.ravel()]))
     if scores.shape[1] == 1:
-        cut = (
-            threshold
-            if threshold is not None
-            else 0.0
-            if neuron
-            else (classes[0] + classes[-1]) / 2
-        )
-        scores = np.hstack([cut - scores, scores - cut]) / 2
+        if threshold is None:
+            threshold = 0.0 if neuron else (classes[0] + classes[-1]) / 2
+        scores = np.hstack([threshold - scores, scores - threshold])
     for k in range(scores.shape[1]):
         lead = (scores[:, k] - np.delete(scores, k, axis=1).max(axis=1)).reshape(u.shape)
         if lead.max() > 0:
@@ -97,7 +92,8 @@ def fitted_curve(
     """
     X, y = as_samples(X, y)
     ax = axes(ax)
-    grid = np.linspace(*(span or (X.min(), X.max())), 400)[:, None]
+    low, high = span or (X.min(), X.max())
+    grid = np.linspace(low, high, 400)[:, None]
     ax.scatter(X, y, 14, "#333333", label="training" if validation else None, zorder=3)
     if validation:
         ax.scatter(
@@ -119,7 +115,7 @@ def fitted_curve(
 def loss_curves(
     history: "History | Mapping[str, History]", ax: Any = None, title: str | None = None
 ) -> Any:
-    """Plot one run's losses with its best epoch marked, or the training losses of several by name."""
+    """Plot one run's losses and its best epoch, or the training losses of several runs by name."""
     ax = axes(ax)
     if isinstance(history, Mapping):
         losses = {name: run.train_loss for name, run in history.items()}
@@ -139,7 +135,7 @@ def loss_curves(
 def gradient_sizes(
     loss: Value | Mapping[str, Value], ax: Any = None, title: str | None = None
 ) -> Any:
-    """Plot the root mean square gradient of each layer's parameters, for a loss or several by name."""
+    """Plot the RMS gradient of each layer's parameters, for one loss or for several by name."""
     ax = axes(ax)
     for name, output in loss.items() if isinstance(loss, Mapping) else [(None, loss)]:
         leaves = [node for node in topological_order([output]) if not node.operation]

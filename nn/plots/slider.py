@@ -1,7 +1,6 @@
 """A slider over the epochs of a run. Its frames are drawn ahead, so it needs no kernel."""
 
 import base64
-import html
 import io
 import json
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...autograd.engine.errors import InputError
+from ...autograd.notation.tables import framed
 from ..errors import whole_number
 from ..history import History
 from ..module import Module
@@ -22,7 +22,8 @@ _WIDTH, _HEIGHT, _DPI = 4.2, 3.2, 80
 
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Epochs</title>
 <body style="margin:0;background:#fff;color:#222;font:15px sans-serif">
-<label style="display:flex;gap:1em;padding:8px;max-width:640px"><span id="epoch" style="min-width:7em"></span>
+<label style="display:flex;gap:1em;padding:8px;max-width:640px">
+<span id="epoch" style="min-width:7em"></span>
 <input id="slider" type="range" min="0" max="{last}" value="0" style="flex:1"></label>
 <img id="frame" alt="The model and its loss at this epoch" style="max-width:100%">
 <script>
@@ -51,11 +52,8 @@ class EpochSlider:
         Path(path).write_text(self.html, encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        return (
-            f'<div><iframe sandbox="allow-scripts" title="Epochs" style="width:100%;height:{_HEIGHT * _DPI + 50:.0f}px;border:0" '
-            f'srcdoc="{html.escape(self.html)}"></iframe><details><summary>The last epoch as a picture (trust the '
-            f'notebook to use the slider)</summary><img src="{self._sources[-1][1]}" alt="The last epoch"></details></div>'
-        )
+        last = f'<img src="{self._sources[-1][1]}" alt="The last epoch">'
+        return framed(self.html, "Epochs", _HEIGHT * _DPI + 50, last)
 
     def _repr_png_(self) -> bytes:
         return self._frames[max(self._frames)]
@@ -67,7 +65,7 @@ class EpochSlider:
 def epoch_slider(
     model: Module, history: History, plot: Callable[[Any], Any], frames: int = 16
 ) -> EpochSlider:
-    """Return a slider that shows `plot(ax)` beside the loss curves, with the model as of each epoch.
+    """Return a slider that shows `plot(ax)` beside the loss curves, for the model at each epoch.
 
     The history needs snapshots: `fit(..., snapshots=10)`. Early ones, where most happens, are
     shown more densely. The model gets its present weights back.
@@ -84,13 +82,7 @@ def epoch_slider(
         cursor = loss_curves(history, ax=right).axvline(0, color="black", linewidth=1)
         for epoch in epochs:
             model.load_state_dict(history.snapshots[epoch])
-            for artist in [
-                *left.lines,
-                *left.collections,
-                *left.images,
-                *left.patches,
-                *left.texts,
-            ]:
+            for artist in [*left.lines, *left.collections, *left.images, *left.texts]:
                 artist.remove()
             left.set_prop_cycle(color=COLOURS)
             plot(left)

@@ -1,4 +1,4 @@
-"""Slips made on generated networks, by a backward pass written here in text, without the checker."""
+"""Slips made on generated networks, by a backward pass that is written here as text."""
 
 import math
 import random
@@ -28,7 +28,20 @@ MISPLACED = {
     "sin": "cos({a})",
     "softplus": "sigmoid({a})",
 }
-KINDS = ["dropped_path", "paths_multiplied", "skipped_factor", "extra_factor", "sign", "scale", "wrong_argument", "wrong_rule", "wrong_node", "swapped_index", "updated_weight", "brackets"]
+KINDS = [
+    "dropped_path",
+    "paths_multiplied",
+    "skipped_factor",
+    "extra_factor",
+    "sign",
+    "scale",
+    "wrong_argument",
+    "wrong_rule",
+    "wrong_node",
+    "swapped_index",
+    "updated_weight",
+    "brackets",
+]
 
 
 class Network:

@@ -37,8 +37,21 @@ def test_no_correct_claim_is_rejected(seed):
 
 @pytest.mark.parametrize(
     ("claim", "verdict"),
-    [("0.0822", "rounded"), ("0.0821", "rounded"), ("0.0820", "wrong"), ("0.08", "rounded"), ("0.09", "wrong"), ("0.1", "wrong"), ("0", "wrong"), (0.082, "rounded"), ("8.22e-2", "rounded"), ("0.741*0.187*0.593", "rounded"), ("0.741*0.187*0.6", "wrong"), (0.08216704056423078, "correct")],
-)  # fmt: skip
+    [
+        ("0.0822", "rounded"),
+        ("0.0821", "rounded"),
+        ("0.0820", "wrong"),
+        ("0.08", "rounded"),
+        ("0.09", "wrong"),
+        ("0.1", "wrong"),
+        ("0", "wrong"),
+        (0.082, "rounded"),
+        ("8.22e-2", "rounded"),
+        ("0.741*0.187*0.593", "rounded"),
+        ("0.741*0.187*0.6", "wrong"),
+        (0.08216704056423078, "correct"),
+    ],
+)
 def test_numbers(claim, verdict):
     assert check(mazur()[1], {"w2_0_0": claim})["w2_0_0"].verdict == verdict
 
@@ -144,8 +157,17 @@ def test_claims_on_a_network_may_name_its_probabilities():
 
 @pytest.mark.parametrize(
     "options",
-    [{"claims": {"q": 1}}, {"claims": {"w": None}}, {"claims": {"w": float("nan")}}, {"claims": ["w"]}, {"claims": {3: 1}}, {"claims": {"w": "dL/dw"}}, {"hold": ["z"]}, {"ranges": {"x": (2, 1)}}],
-)  # fmt: skip
+    [
+        {"claims": {"q": 1}},
+        {"claims": {"w": None}},
+        {"claims": {"w": float("nan")}},
+        {"claims": ["w"]},
+        {"claims": {3: 1}},
+        {"claims": {"w": "dL/dw"}},
+        {"hold": ["z"]},
+        {"ranges": {"x": (2, 1)}},
+    ],
+)
 def test_bad_requests(options):
     with pytest.raises(GradtraceError):
         check(neuron()["L"], **{"claims": {"w": "x"}} | options)
@@ -158,8 +180,17 @@ def test_reports_keep_labels_as_text():
 
 @pytest.mark.parametrize(
     ("sheet", "verdict"),
-    [("x = 1e-5; y = ln x", "agrees"), ("x = 1; y = x + 1e12", "inconclusive"), ("x = 0; y = relu(x)", "inconclusive"), ("x = 0; y = x^2", "agrees"), ("x = -1; y = relu(x)", "agrees"), ("x = 1e-4; y = abs(x)", "agrees"), ("x = 300; y = sin(1000x)", "agrees"), ("x = 1e8; y = x^3", "agrees")],
-)  # fmt: skip
+    [
+        ("x = 1e-5; y = ln x", "agrees"),
+        ("x = 1; y = x + 1e12", "inconclusive"),
+        ("x = 0; y = relu(x)", "inconclusive"),
+        ("x = 0; y = x^2", "agrees"),
+        ("x = -1; y = relu(x)", "agrees"),
+        ("x = 1e-4; y = abs(x)", "agrees"),
+        ("x = 300; y = sin(1000x)", "agrees"),
+        ("x = 1e8; y = x^3", "agrees"),
+    ],
+)
 def test_gradcheck(sheet, verdict):
     assert gradcheck(parse(sheet).output).verdict == verdict
 

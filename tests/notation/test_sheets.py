@@ -71,7 +71,8 @@ def test_errors_give_line_column_and_cause(text, line, column, cause):
 
 def test_other_statements():
     sheet = parse(
-        "x = pi/2; e = 1e-3; b = x; tanh = tanh(b); y = e tanh; delta = dy/db; dy/dx = delta = 0.000159"
+        "x = pi/2; e = 1e-3; b = x; tanh = tanh(b); y = e tanh; delta = dy/db; "
+        "dy/dx = delta = 0.000159"
     )
     assert (sheet["x"].op, sheet["e"].data, sheet["b"].parents) == (None, 0.001, (sheet["x"],))
     assert [finding.verdict for finding in sheet.check()] == ["correct", "rounded"]
