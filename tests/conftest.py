@@ -5,9 +5,9 @@ import pytest
 from hypothesis import settings
 
 from gradtrace.autograd.engine.op import OPS
+from lab import jupyterlab
 from support import required
 
-os.environ["MPLBACKEND"] = "agg"
 collect_ignore = ["benchmarks"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -45,3 +45,19 @@ def page(browser):
     yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def lab(browser, tmp_path):
+    """A function that opens a notebook of `tmp_path` in a JupyterLab of its own."""
+    required("jupyterlab")
+    with jupyterlab(tmp_path) as address:
+        page = browser.new_page(viewport={"width": 1200, "height": 1000})
+        page.set_default_timeout(60_000)
+
+        def opened(name):
+            page.goto(address(name))
+            return page
+
+        yield opened
+        page.close()

@@ -8,6 +8,7 @@ from typing import Any
 from ..engine.errors import InputError
 from ..engine.value import Value
 from ..notation.names import Names
+from ..notation.numbers import counted
 from ..notation.tables import NO_MATH, Displayed, escape, paragraph
 from ..tracing.trace import finite
 from .keys import resolve
@@ -66,7 +67,9 @@ class Finding(Displayed):
 
     def _sentences(self) -> list[str]:
         best = [mistake.message for mistake in self.mistakes[:1]]
-        others = [f"This fits too: {mistake.message}" for mistake in self.mistakes[1:3]]
+        others = [f"This fits too: {mistake.message}" for mistake in self.mistakes[1:2]]
+        if more := len(self.mistakes[2:]):
+            others[0] += f" (So {'do' if more > 1 else 'does'} {counted(more, 'other slip')}.)"
         return [self.message, *best, *others, *self.advice]
 
     def __str__(self) -> str:

@@ -13,7 +13,7 @@ from ..tracing.trace import Trace
 from .scene import MAX_LOOSE, Scene
 
 MAX_BOXES, MAX_ARROWS = 2000, 4000
-READABLE_NODES, READABLE_BOXES, READABLE_ARROWS = 45, 70, 450
+READABLE_NODES, READABLE_BOXES, READABLE_ARROWS = 35, 70, 450
 MAX_NEIGHBOURS = 8
 
 Folds = dict[Value, Group | None]

@@ -33,6 +33,7 @@ class Box:
     gradient: str = ""
     kink: bool = False
     face: Value | None = None
+    bias: tuple[str, str] | None = None  # a group's one input that is on no arrow, and its gradient
     nodes: list[Value] = field(default_factory=list)
     within: tuple[Group, ...] = ()  # the open groups around it
 
@@ -67,6 +68,7 @@ class Scene:
         self.box_of: dict[Value, Box] = {}
         self.arrow_of: dict[tuple[Value, int], Arrow] = {}  # by an edge's node and position
         self._exits: dict[Box, dict[Value, None]] = {}  # the nodes of a box that others use
+        self._weights: set[Value] = set()  # the leaves that are shown on arrows
         self._places: dict[Group, dict[Value, int]] = {}  # the weights of a group's plain inputs
         for node, group in folds.items():
             self.box_of[node] = box = self.boxes.get(group or node) or self._new_box(node, group)
@@ -148,6 +150,7 @@ class Scene:
             if weighted:
                 assert j is not None and weight is not None
                 arrow.weights[weight] = None
+                self._weights.add(weight)
                 self.arrow_of[node, j] = arrow
 
     def _given_input(self, number: float, weight: Any, box: Box) -> Arrow:
@@ -185,6 +188,8 @@ class Scene:
         parts = [counted(n, printable(kind)) for kind, n in sorted(kinds.items())]
         if len(set(exits)) == 1 and not inner:
             box.face = exits[0]
+            if len(rest := [leaf for leaf in leaves if leaf not in self._weights]) == 1:
+                box.bias = self._numbers(rest[0])
             box.subtitle = (
                 self.trace.names[box.face] if box.face.label else counted(len(box.nodes), "node")
             )
@@ -197,17 +202,17 @@ class Scene:
             box.value = f"{brief(min(numbers), 3)} to {brief(max(numbers), 3)}"
             box.gradient = f"|grad| {brief(self._norm(exits or box.nodes), 3)}"
 
+    def _numbers(self, leaf: Value) -> tuple[str, str]:
+        name = self.trace.names[leaf]
+        return f"{name} = {brief(leaf._data)}", f"grad {brief(self._gradient(leaf))}"
+
     def _norm(self, nodes: Any) -> float:
         return math.hypot(*map(self._gradient, nodes))
 
     def _describe_arrow(self, arrow: Arrow) -> None:
         if len(arrow.weights) == 1:
             (weight,) = arrow.weights
-            arrow.flow = self._gradient(weight)
-            arrow.label = (
-                f"{self.trace.names[weight]} = {brief(weight._data)}",
-                f"grad {brief(arrow.flow)}",
-            )
+            arrow.flow, arrow.label = self._gradient(weight), self._numbers(weight)
         elif arrow.weights:
             arrow.label = (
                 counted(len(arrow.weights), "weight"),

@@ -13,9 +13,25 @@ function element(tag, className, text) {
 
 // ---- The graph ----
 
+// A weight's arrow is laid out in three parts, which light up as one.
+for (const part of svg.querySelectorAll(".tag")) {
+  const arrow = byId(part.id.replace(/tag|end/, ""));
+  if (part.matches(".node")) part.querySelector("path").classList.add("frame");
+  arrow.append(...part.children);
+  part.remove();
+}
+
+// Reads a shape's own coordinates. getBBox() gives zeros while a notebook keeps the page hidden.
+function extent(shape) {
+  const points = (shape.getAttribute("d") ?? shape.getAttribute("points")).match(/-?[\d.]+/g).map(Number);
+  const [xs, ys] = [0, 1].map((axis) => points.filter((_, i) => i % 2 === axis));
+  const [x, y] = [Math.min(...xs), Math.min(...ys)];
+  return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
+}
+
 // A box's last two lines are its value and its gradient. They are centred, since they change.
 const boxes = [...svg.querySelectorAll(".node:not(.constant)")].map((node) => {
-  const frame = node.querySelector("path, polygon").getBBox();
+  const frame = extent(node.querySelector("path, polygon"));
   const lines = [...node.querySelectorAll("text")];
   const badge = document.createElementNS(svg.namespaceURI, "text");
   const [value, gradient] = lines.slice(-2);
@@ -150,6 +166,7 @@ const READABLE = 0.72;
 const fitScale = (area) => Math.min(svg.clientWidth / area.width, svg.clientHeight / area.height, 1.5) || 1;
 
 function look(x = view.x, y = view.y, scale = view.scale) {
+  if (!svg.clientWidth) return; // hidden
   const [width, height] = [svg.clientWidth / scale, svg.clientHeight / scale];
   const within = (centre, seen, size) =>
     seen >= size ? size / 2 : Math.min(Math.max(centre, seen / 2), size - seen / 2);

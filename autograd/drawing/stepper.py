@@ -36,7 +36,7 @@ class Stepper:
         self._steps = len(script.steps)
         content = {"steps": script.steps, "sums": script.sums, "quiz": bool(quiz)}
         data = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
-        svg = render(to_dot(scene, Look(legend=False, spare_width=26)), "svg", timeout).decode()
+        svg = render(to_dot(scene, Look(legend=False, stepping=True)), "svg", timeout).decode()
         self.html = Template(_asset("stepper.html")).substitute(
             title=html.escape(f"Backpropagation for {self._name}"),
             notes=html.escape(" ".join(scene.notes)),

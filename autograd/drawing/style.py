@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ..engine.groups import Group
 from ..notation.names import printable
 from .scene import Arrow, Box, Scene
 
@@ -21,6 +22,7 @@ BOX_STYLES: dict[str, dict[str, str]] = {
     "group": {"style": "filled,rounded", "fillcolor": "#f1effa", "color": "#7d74b3"},
     "constant": {"style": "dashed", "color": FAINT, "margin": "0.07,0.03"},
 }
+TAG_STYLE = {"class": "tag", "style": "filled,rounded", "fillcolor": "white", "width": "1.4"}
 _FLOW_COLOURS = {"plain": LINE, "zero": FAINT, "positive": POSITIVE, "negative": NEGATIVE}
 
 
@@ -33,7 +35,7 @@ class Look:
     legend: bool = True
     title: str = ""
     marked: set[Box | Arrow] = field(default_factory=set)
-    spare_width: int = 0  # room for the stepper's running totals
+    stepping: bool = False  # leaves room for running totals, and shows no gradient that stays put
 
 
 def font(text: str, size: int, colour: str, bold: bool = False) -> str:
@@ -59,6 +61,7 @@ def box_style(box: Box, look: Look, flat: bool) -> dict[str, str]:
     if box.kind == "constant":
         return style | {"label": stacked([font(t, 12, MUTED) for t in (box.title, box.value) if t])}
     given = not any(node.operation for node in box.nodes)  # an exercise needs its inputs
+    spare = 26 if look.stepping else 0
     value = box.value if look.values or given else _BLANK
     gradient = box.gradient if look.gradients else f"grad {_BLANK}"
     if kink := box.kink and look.values:
@@ -69,7 +72,7 @@ def box_style(box: Box, look: Look, flat: bool) -> dict[str, str]:
         title = box.subtitle if box.face is not None and box.face.label else box.title
         cells = zip(
             (font(title, 13, INK, True), font(value, 13, INK), font(gradient, 12, GRADIENT)),
-            (44, 62, 92 + look.spare_width),
+            (44, 62, 92 + spare),
             strict=True,
         )
         row = "".join(f'<td align="left" width="{width}">{cell}</td>' for cell, width in cells)
@@ -79,10 +82,25 @@ def box_style(box: Box, look: Look, flat: bool) -> dict[str, str]:
             "class": style["class"] + " flat",
         }
     lines = [font(box.title, 15, INK, bold=True)]
+    if box.bias:
+        shown = box.bias if look.gradients and not look.stepping else box.bias[:1]
+        lines += [font(text, 10, MUTED) for text in shown]
     lines += [font(box.subtitle, 12, MUTED)] if box.subtitle else []
     lines += [font("at a kink", 11, KINK, bold=True)] if kink else []
     lines += [font(value, 14, INK), font(gradient, 12, GRADIENT)]
-    return style | {"label": stacked(lines, width=84 + look.spare_width)}
+    return style | {"label": stacked(lines, width=84 + spare)}
+
+
+def echo_style(box: Box) -> dict[str, str]:
+    """Return the attributes of a small box that repeats another's name."""
+    label = stacked([font(box.title, 12, MUTED)])
+    return BOX_STYLES[box.kind] | {"class": "constant", "label": label}
+
+
+def frame_style(group: Group) -> dict[str, str]:
+    """Return the attributes of the frame around an opened group."""
+    label = stacked([font(group.name, 13, MUTED)])
+    return {"label": label, "style": "rounded,dashed", "color": BOX_STYLES["group"]["color"]}
 
 
 def arrow_style(arrow: Arrow, look: Look, largest: float, labelled: bool) -> dict[str, str]:
@@ -106,7 +124,11 @@ def arrow_style(arrow: Arrow, look: Look, largest: float, labelled: bool) -> dic
     if found:
         found = found + " (kink)" * kink if look.gradients else _BLANK[:4]
         lines.append(font(found, 12, MUTED if kind in ("plain", "zero") else colour))
-    return style | {"label": stacked(lines, 3, width=40)} if lines else style
+    return (
+        style | {"label": stacked(lines, 1 if len(arrow.weights) == 1 else 3, width=40)}
+        if lines
+        else style
+    )
 
 
 def caption(scene: Scene, look: Look, labelled: bool) -> Iterator[str]:

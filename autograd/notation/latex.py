@@ -9,7 +9,7 @@ _ESCAPES = str.maketrans(
     {c: "\\" + c for c in "#$%&_{} "}
     | {letter: f"\\{name}{{}}" for letter, name in GREEK.items()}
     | {"\\": r"\backslash{}", "^": r"\hat{\ }", "~": r"{\sim}", "'": r"{}^\prime{}"}
-    | {c: f"{{{c}}}" for c in "<>[]-"}
+    | {c: f"{{{c}}}" for c in "<>[]-,"}
 )
 _NAME = re.compile(r"([^\W\d_]+?)(_?hat|\u0302)?_?(\d+(?:_\d+)*|(?<=_)[A-Za-z]+)?(@\d+)?")
 _FUNCTIONS = {

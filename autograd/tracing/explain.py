@@ -24,6 +24,7 @@ from .reasons import reasons
 
 _LONGEST_SHOWN = 300  # characters of a formula
 _MOST_FACTORS = 12  # shown of one path
+_PLUS = r"\quad {}+"
 
 
 class Explanation(Displayed):
@@ -67,10 +68,12 @@ class Explanation(Displayed):
         return [path.nodes for path in self.paths], note
 
     def _short_term(self) -> Any | None:
+        """Return the formula, unless it is too long to read or just the total again."""
         try:
-            return self._term if len(Printer(self._names)(self._term)) <= _LONGEST_SHOWN else None
+            text = Printer(self._names)(self._term)
         except TooLargeError:
             return None
+        return self._term if len(text) <= _LONGEST_SHOWN and text != brief(self.total) else None
 
     def _factors(self, path: Path, write: Printer, times: str) -> list[str]:
         """Return a path's product twice: in symbols, then in numbers. Slopes of 1 are left out."""
@@ -102,7 +105,7 @@ class Explanation(Displayed):
         write = Printer(self._names, short=True)
         name = write.derivative(self._routes.y, self._routes.x).text
         lines = [f"{name} = {brief(self.total)}, the sum over {counted(self.path_count, 'path')}"]
-        if self.paths and (term := self._short_term()) is not None:
+        if (term := self._short_term()) is not None:
             lines += [
                 f"{name} = {write(term)}",
                 *(f"  where {w}" for w in self._spelled_out(term, write)),
@@ -122,24 +125,26 @@ class Explanation(Displayed):
         def number(x: float) -> str:
             return write.number(brief(x)).text
 
-        steps: list[str] = []
-        if self.paths and (term := self._short_term()) is not None:
-            steps.append(r", \quad ".join([f"&= {write(term)}", *self._spelled_out(term, write)]))
         in_names, in_numbers = [], []
         for path in self.paths:
             symbolic, numeric = self._factors(path, write, r" \cdot ")
-            in_names.append(symbolic + " && " + self._stops(path, write, r" \to "))
-            in_numbers.append(f"{numeric} && ({number(path.product)})")
+            in_names.append((symbolic, self._stops(path, write, r" \to ")))
+            in_numbers.append((numeric, f"({number(path.product)})"))
         if self.path_count > len(self.paths):
-            rest = latex_text(self._rest())
-            in_names.append(f"... && {rest}")
-            in_numbers.append(f"{write.factor(self.rest, rounded=True)} && {rest}")
-        for terms in (in_names, in_numbers):
-            steps += [rf"&\quad {{}}+ {t}" if i else f"&= {t}" for i, t in enumerate(terms)]
-        steps.append(f"&= {number(self.total)}")
+            in_names.append(("...", latex_text(self._rest())))
+            in_numbers.append((write.factor(self.rest, rounded=True), latex_text(self._rest())))
+        rows = [
+            rf"&{_PLUS if i else '='} {term} && {{\scriptstyle {note}}}"
+            for terms in (in_names, in_numbers)
+            for i, (term, note) in enumerate(terms)
+        ]
+        rows.append(f"&= {number(self.total)}")
         left = write.derivative(self._routes.y, self._routes.x).text
-        body = " \\\\\n".join(steps)
-        return f"\\begin{{aligned}}\n{left} {body}\n\\end{{aligned}}"
+        if (term := self._short_term()) is None:
+            return _aligned([f"{left} {rows[0]}", *rows[1:]])
+        formula = r", \quad ".join([write(term), *self._spelled_out(term, write)])
+        # The sum is a block of its own, so that a long formula does not push its notes aside.
+        return _aligned([f"{left} &= {formula}", f"&{_aligned(rows)}"])
 
     def _repr_html_(self) -> str:
         # Notebooks typeset the mathematics in HTML output, and wrap the sentences beside it.
@@ -150,6 +155,10 @@ class Explanation(Displayed):
 
     def _repr_latex_(self) -> str:
         return f"$${self.to_latex()}$$"
+
+
+def _aligned(rows: list[str]) -> str:
+    return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
 
 
 def explain(y: Value, x: Value | str, max_paths: int = 8) -> Explanation:

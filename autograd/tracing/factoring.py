@@ -104,11 +104,11 @@ def _sum(products: Sequence[Product]) -> Product:
     terms = [product for product in alike.values() if product.number] or [Product(0.0)]
     if len(terms) == 1:
         return terms[0]
-    return Product().times(
-        Product(
-            1.0, [Term(table.total, [p.term() for p in terms])], size=sum(p.size + 1 for p in terms)
-        )
-    )
+    shared = abs(terms[0].number) if len({abs(p.number) for p in terms}) == 1 else 1.0
+    for product in terms:
+        product.number /= shared
+    whole = Term(table.total, [p.term() for p in terms])
+    return Product(shared).times(Product(1.0, [whole], size=sum(p.size + 1 for p in terms)))
 
 
 def factored(routes: Routes) -> Any:

@@ -44,7 +44,7 @@ class _Reasons:
             gross[edge.parent] = gross.get(edge.parent, 0.0) + flow
         if any(edge.off or edge.local == 0 for edge in largest.edges):
             return self._blocked()
-        if size < 1e-3 * gross[routes.x] and size < 10 * TINY:
+        if size < min(1e-3 * abs(largest.product), 10 * TINY):
             half = brief(gross[routes.x] / 2)
             return [
                 f"The paths cancel: those that raise the output add up to {half}, and those that "

@@ -169,7 +169,7 @@ class Trace(Displayed):
             "edge",
             "local rule",
             "upstream",
-            "x local",
+            "* local",
             "= contribution",
             "running total",
             "",

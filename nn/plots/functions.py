@@ -64,7 +64,7 @@ def optimizer_paths(
     ax, paths = axes(ax), [_descend(surface, start, make, steps) for make in optimizers.values()]
     for name, path in zip(optimizers, paths, strict=True):
         (line,) = ax.plot(*path.T, ".-", markersize=3, linewidth=1.1, label=name)
-        ax.plot(*path[-1], "o", color=line.get_color(), markeredgecolor="white", markersize=7)
+        ax.scatter(*path[-1], 50, line.get_color(), edgecolors="white", zorder=3)
     ax.plot(*start, "ks", markersize=5)
     ax.margins(0.15)
     xlim, ylim = spans or (ax.get_xlim(), ax.get_ylim())

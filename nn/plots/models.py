@@ -71,9 +71,12 @@ def decision_boundary(
         normal, centre = model.weights / np.linalg.norm(model.weights), X.mean(axis=0)
         foot = centre - model.distance([centre])[0] * normal
         ax.annotate("w", foot, foot + normal * margin.min(), arrowprops={"arrowstyle": "<-"})
-    return finished(
-        ax, title, xlabel="input 0", ylabel="input 1", aspect="equal" if neuron else "auto"
+    finished(ax, title, xlabel="input 0", ylabel="input 1", aspect="equal" if neuron else "auto")
+    # The data fill the plot, so the legend stands beside it.
+    ax.legend(
+        loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handletextpad=0, borderaxespad=0
     )
+    return ax
 
 
 def fitted_curve(
@@ -107,7 +110,7 @@ def fitted_curve(
     if truth:
         ax.plot(grid, truth(grid), ":", color=GREY)
     for name, one in model.items() if isinstance(model, Mapping) else [(None, model)]:
-        ax.plot(grid, _predictions(one, grid), label=name)
+        ax.plot(grid, _predictions(one, grid), label=name, zorder=4)
     margin = 0.5 * np.ptp(y) or 1.0
     return finished(ax, title, xlabel="x", ylabel="y", ylim=(y.min() - margin, y.max() + margin))
 
@@ -166,7 +169,7 @@ def images(rows: Any, captions: Any = None, ax: Any = None, title: str | None = 
         raise InputError(
             f"Each row must hold a square image, and {table.shape[1]} is not a square."
         )
-    ax, top = axes(ax), np.abs(table).max() or 1.0
+    ax, top = axes(ax, min(len(table), 10), 1.5), np.abs(table).max() or 1.0
     strip = np.hstack(list(table.reshape(-1, side, side)))
     ax.imshow(
         strip,

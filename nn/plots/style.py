@@ -29,9 +29,9 @@ def panels(n: int, width: float = 3.4, height: float = 2.9) -> list[Any]:
     return list(row[0])
 
 
-def axes(ax: Any) -> Any:
-    """Return `ax`, or new Axes if it is None."""
-    return panels(1, 5.6, 3.5)[0] if ax is None else ax
+def axes(ax: Any, width: float = 5.6, height: float = 3.5) -> Any:
+    """Return `ax`, or new Axes of this size if it is None."""
+    return panels(1, width, height)[0] if ax is None else ax
 
 
 def finished(ax: Any, title: str | None, **settings: Any) -> Any:

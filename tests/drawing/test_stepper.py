@@ -96,6 +96,16 @@ def test_two_on_a_page_are_independent(page):
     assert [frame.locator("#count").inner_text()[0] for frame in (first, second)] == ["1", "0"]
 
 
+def test_a_page_that_loads_while_hidden_is_laid_out_right(page):
+    page.set_content(f"<div hidden>{stepper(neuron()['L'])._repr_html_()}</div>")
+    frame = page.frame_locator("iframe")
+    frame.locator("#count:has-text('0 /')").wait_for(state="attached")
+    page.eval_on_selector("div", "div => div.hidden = false")
+    frame.locator("#next").click()
+    shape, value = (box(frame, "L").locator(part).bounding_box() for part in ("path", ".value"))
+    assert value["x"] + value["width"] / 2 == close(shape["x"] + shape["width"] / 2, abs=2)
+
+
 def test_labels_stay_text(page):
     y = sum(Value(1.0, label) for label in MARKUP).named("</title><i>")
     page.set_content(stepper(y)._repr_html_())
