@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -6,7 +5,7 @@ from hypothesis import settings
 
 from gradtrace.autograd.engine.op import OPS
 from lab import jupyterlab
-from support import required
+from support import NO_SKIPS, required
 
 collect_ignore = ["benchmarks"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -27,7 +26,7 @@ def browser():
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
     )
     if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH")
+        (pytest.fail if NO_SKIPS else pytest.skip)("no Chromium on PATH")
     with api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
 

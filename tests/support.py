@@ -13,6 +13,7 @@ from gradtrace import autograd, nn
 from gradtrace.autograd import Value
 
 ROOT = Path(__file__).parent.parent
+NO_SKIPS = bool(os.environ.get("GRADTRACE_NO_SKIPS"))
 mp.mp.dps = 60
 
 FUNCTIONS = {name: getattr(autograd, name) for name in autograd.__all__}
@@ -40,7 +41,7 @@ def cases(name):
 
 def required(module):
     """Import an optional module: skip without it, except in CI."""
-    return importlib.import_module(module) if os.environ.get("CI") else pytest.importorskip(module)
+    return importlib.import_module(module) if NO_SKIPS else pytest.importorskip(module)
 
 
 def build(inputs, steps):

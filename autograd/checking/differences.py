@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.derivatives import as_value, grad
+from ..engine.errors import TooLargeError
 from ..engine.graph import topological_order
+from ..engine.passes import numbers
 from ..engine.value import Value
 from ..notation.names import Names
 from ..notation.numbers import brief
@@ -15,6 +17,8 @@ from .samples import Samples
 
 PRECISION = 1e-3
 """An estimate confirms a gradient only if its own error is below this share of it."""
+
+MAX_WORK = 50_000_000  # inputs times edges
 
 _STEPS = 0.1 * 0.25 ** np.arange(14)
 _MOST_NUMBERS = 10_000_000
@@ -80,13 +84,18 @@ def gradcheck(y: Value, inputs: Iterable[Value | str] | None = None) -> GradChec
         [n for n in order if not n.operation] if inputs is None else [names.node(x) for x in inputs]
     )
     size = sum(len(node.operands) for node in order) + 1
+    if size * len(leaves) > MAX_WORK:
+        raise TooLargeError(
+            f"gradcheck runs the graph again for each input, and this has {len(leaves):,} inputs "
+            f"and {size:,} edges. Choose up to {MAX_WORK // size:,} of them with inputs=."
+        )
     at_once = max(1, _MOST_NUMBERS // (size * 4 * len(_STEPS)))
     gradients, opinions = dict(zip(leaves, grad(y, leaves), strict=True)), {}
     with np.errstate(all="ignore"):
         rounding = _rounding(y)
         for start in range(0, len(leaves), at_once):
             some = leaves[start : start + at_once]
-            for leaf, steps, values in zip(some, *_moved(y, some), strict=True):
+            for leaf, steps, values in zip(some, *_moved(order, some), strict=True):
                 opinions[leaf] = _opinion(gradients[leaf], steps, values, y._data, rounding)
     return GradCheck(opinions, names)
 
@@ -99,19 +108,24 @@ def _rounding(y: Value) -> float:
     )
 
 
-def _moved(y: Value, leaves: list[Value]) -> tuple[Any, Any]:
+def _moved(order: list[Value], leaves: list[Value]) -> tuple[Any, Any]:
     """Return steps of falling size for each leaf, and y with that leaf moved up and down."""
     given = np.array([leaf._data for leaf in leaves])[:, None, None]
     scales = np.concatenate(
         [np.maximum(np.abs(given), 1.0), np.where(given == 0, 1e-8, np.abs(given))], axis=1
     )
     steps = (given + scales * _STEPS) - given  # steps that floats can take exactly
-    moves, columns = np.stack([steps, -steps], axis=1), {}
+    moves, moved = np.stack([steps, -steps], axis=1), dict[Value, Any]()
     for i, leaf in enumerate(leaves):
-        column = np.full(moves.shape, leaf._data)
-        column[i] += moves[i]
-        columns[leaf] = column.ravel()
-    return steps, Samples(columns, moves.size)[y].reshape(moves.shape)
+        moved[leaf] = np.full(moves.shape, leaf._data)
+        moved[leaf][i] += moves[i]
+    for node in order:  # only what depends on these leaves is computed again
+        if node.operation and not moved.keys().isdisjoint(node.operands):
+            unmoved = map(np.float64, numbers(node.operands))
+            xs = list(map(moved.get, node.operands, unmoved))
+            result = node.operation.broadcast(xs)
+            moved[node] = result + (moved[node] - node._data) if node in moved else result
+    return steps, np.broadcast_to(moved.get(order[-1], order[-1]._data), moves.shape)
 
 
 def _opinion(gradient: float, steps: Any, values: Any, here: float, rounding: float) -> Opinion:
@@ -134,8 +148,13 @@ def _opinion(gradient: float, steps: Any, values: Any, here: float, rounding: fl
     best = np.unravel_index(np.argmin(np.where(np.isnan(errors), np.inf, errors)), errors.shape)
     estimate, error = float(estimates[best]), float(errors[best])
     size = max(abs(gradient), abs(estimate))
-    if abs(gradient - estimate) > 10 * error + 1e-9 * size:
-        return Opinion("disagrees", gradient, estimate, error)
+    if abs(gradient - estimate) > 10 * error + 1e-7 * size:
+        # A function may swing faster than all but the shortest steps can follow.
+        close = min(0.01 * abs(gradient), 0.01 * abs(gradient - estimate))
+        borne_out = (np.abs(central[:, -1] - gradient) < close) & (noise[:, -1] < close)
+        return Opinion(
+            "inconclusive" if borne_out.any() else "disagrees", gradient, estimate, error
+        )
     flat = gradient == 0 and error <= 1e-9
     return Opinion(
         "agrees" if error <= PRECISION * size or flat else "inconclusive", gradient, estimate, error

@@ -8,7 +8,7 @@ from typing import Any
 from . import table
 from .arithmetic import Arithmetic
 from .graph import Node, as_float, by_serial, next_serial
-from .op import Op
+from .op import ManyOp, Op
 
 
 class Term(Arithmetic):
@@ -71,8 +71,10 @@ def fold(term: Any, leaf: Callable[[Any], Any], combine: Callable[[Op, list[Any]
 
 def evaluate(term: Any, meaning: Callable[[Any], Any]) -> Any:
     """Compute a formula, with each symbol replaced by its meaning: a number, array or node."""
-    return fold(
-        term,
-        lambda x: x if type(x) is float else meaning(x),
-        lambda op, xs: xs[0] if op is table.identity else op(*xs),
-    )
+
+    def apply(op: Op, xs: list[Any]) -> Any:
+        if op is table.identity:
+            return xs[0]
+        return op(xs) if isinstance(op, ManyOp) else op(*xs)  # or a lone array would be unpacked
+
+    return fold(term, lambda x: x if type(x) is float else meaning(x), apply)

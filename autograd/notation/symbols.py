@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..engine import table
-from ..engine.op import Reduction
 from ..engine.terms import Term, fold, symbol
 from ..engine.value import Value
 
@@ -55,9 +54,15 @@ def local_rule(node: Value, position: int) -> Any:
     op, operands = node.operation, node.operands
     assert op
     rule = op.textbook_slope(_Symbols(operands), symbol(node), position)
-    if isinstance(op, Reduction) and op.gate:  # max(x, x) is a tie everywhere
-        return rule / sum(x is operands[position] for x in operands)
-    return rule
+    if op not in (table.maximum, table.minimum):
+        return rule
+    if len(operands) == 2 and operands[0] is not operands[1]:  # these two add up to 1 even at a tie
+        a, b = operands if op is table.maximum else operands[::-1]
+        first_wins = Term(
+            table.step, (a if type(b) is float and b == 0 else Term(table.sub, (a, b)),)
+        )
+        return 1.0 - first_wins if position else first_wins
+    return rule / sum(x is operands[position] for x in operands)  # max(x, x) is a tie everywhere
 
 
 class Inliner:

@@ -1,14 +1,19 @@
 """`to_sympy`: a graph as a SymPy expression."""
 
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from ..engine import table
 from ..engine.derivatives import as_value
-from ..engine.errors import MissingExtraError
+from ..engine.errors import MissingExtraError, TooLargeError
 from ..engine.op import Op
 from ..engine.value import Value
 from .names import Names
 from .numbers import exact
+
+MAX_SIZE, MAX_DEPTH = 20_000, 64
+_SUMS = (table.add, table.sub, table.total)
 
 
 def to_sympy(y: Value) -> Any:
@@ -21,19 +26,35 @@ def to_sympy(y: Value) -> Any:
     except ImportError:
         raise MissingExtraError.of("sympy", "sympy") from None
 
-    functions = _functions(sympy)
+    names, functions = Names.of(as_value(y, "The output")), _functions(sympy)
+    _check_size(names)
     done: dict[Value, Any] = {}
-    for node, name in Names.of(as_value(y, "The output")).items():
-        if op := node.operation:
-            function = functions.get(op) or (
-                getattr(sympy, op.name) if op.builtin else sympy.Function(op.name)
-            )
-            done[node] = function(
-                *[sympy.Rational(exact(x)) if type(x) is float else done[x] for x in node.operands]
-            )
-        else:
+    for node, name in names.items():
+        if (op := node.operation) is None:
             done[node] = sympy.Symbol(name, real=True)
+            continue
+        if op not in functions:
+            functions[op] = getattr(sympy, op.name) if op.builtin else sympy.Function(op.name)
+        xs = [sympy.Rational(exact(x)) if type(x) is float else done[x] for x in node.operands]
+        done[node] = functions[op](*xs)
     return done[y]
+
+
+def _check_size(order: Iterable[Value]) -> None:
+    """Refuse what SymPy cannot hold: it recurses, and writes out a shared node at every use."""
+    sizes: dict[Value, int] = {}
+    depths: dict[Value, int] = {}
+    for node in order:
+        parents, flat = node.parents, node.operation in _SUMS  # a sum of sums becomes one sum
+        sizes[node] = 1 + sum(sizes[parent] for parent in parents)
+        depths[node] = max(
+            (depths[p] + (not flat or p.operation not in _SUMS) for p in parents), default=0
+        )
+        if sizes[node] > MAX_SIZE or depths[node] > MAX_DEPTH:
+            raise TooLargeError(
+                f"to_sympy takes expressions of up to {MAX_SIZE:,} parts, written out, and "
+                f"{MAX_DEPTH} levels. Convert a node nearer the inputs, or use explain()."
+            )
 
 
 def _functions(s: Any) -> dict[Op, Any]:
@@ -50,8 +71,9 @@ def _functions(s: Any) -> dict[Op, Any]:
         table.power: s.Pow,
         table.absolute: s.Abs,
         table.total: s.Add,
-        table.maximum: s.Max,
-        table.minimum: s.Min,
+        # Left to compare their operands, these two can search without end.
+        table.maximum: partial(s.Max, evaluate=False),
+        table.minimum: partial(s.Min, evaluate=False),
         table.weighted_sum: dot,
         table.expm1: lambda x: s.exp(x) - 1,
         table.log1p: lambda x: s.log(1 + x),

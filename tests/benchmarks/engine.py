@@ -1,5 +1,6 @@
 """Building a graph and differentiating it, against micrograd, PyTorch and PyPI's autograd."""
 
+import gc
 import math
 import random
 import sys
@@ -111,10 +112,18 @@ def peers():
     row("bytes an operation", f"{ours:.0f}", f"{theirs:.0f} ({theirs / ours:.1f}x)", "", "")
 
 
+def time_a_node(size, collecting):
+    (gc.enable if collecting else gc.disable)()
+    return timed("gradtrace", size)[0] / size
+
+
 def scaling():
-    header("Operations", "Time an operation")
-    for size in (10_000, 100_000, 1_000_000):
-        row(f"{size:,}", duration(in_process(__file__, timed, "gradtrace", size)[0] / size))
+    header("Operations", "Time an operation", "After `gc.disable()`")
+    for size in (10_000, 100_000, 1_000_000, 3_000_000):
+        times = (
+            in_process(__file__, time_a_node, size, collecting) for collecting in (True, False)
+        )
+        row(f"{size:,}", *map(duration, times))
 
 
 def network():

@@ -131,6 +131,25 @@ def networks():
         row(name, *(duration(column[name][0]) + column[name][1] for column in times))
 
 
+def views():
+    def chain(steps):
+        x = y = ag.Value(0.5, "x")
+        for _ in range(steps):
+            y = (y * x).tanh()
+        return y
+
+    large = nn.MLP(784, [64, 128, 512, 10], output="softmax", seed=0)
+    large_loss = nn.cross_entropy(large([0.5] * 784), 3)
+    header("View", "Time", "Size")
+    for name, work in {
+        "`draw`, 30 nodes": lambda: ag.draw(chain(15)).svg,
+        "`draw`, a 300-step chain that reuses its input": lambda: ag.draw(chain(300)).svg,
+        "`draw`, the loss of 784-64-128-512-10": lambda: ag.draw(large_loss).svg,
+        "`stepper`, 300 nodes": lambda: ag.stepper(chain(150)).html,
+    }.items():
+        row(name, duration(timed(work)[0]), f"{len(work().encode()) / 1000:.0f} kB")
+
+
 def start_up():
     def python(code):
         return best_time(lambda: subprocess.run([sys.executable, "-c", code], check=True), 2)
@@ -142,6 +161,7 @@ def start_up():
 
 def main():
     start_up()
+    views()
     graphs()
     networks()
 

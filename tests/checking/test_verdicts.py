@@ -5,7 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gradtrace import nn
-from gradtrace.autograd import GradtraceError, Value, check, define_op, grad, gradcheck, parse
+from gradtrace.autograd import (
+    GradtraceError,
+    TooLargeError,
+    Value,
+    check,
+    define_op,
+    grad,
+    gradcheck,
+    parse,
+    total,
+)
 from support import build, cases, close, exact_slope, exactly, mazur, neuron, random_graph
 
 
@@ -189,6 +199,7 @@ def test_reports_keep_labels_as_text():
         ("x = 1e-4; y = abs(x)", "agrees"),
         ("x = 300; y = sin(1000x)", "agrees"),
         ("x = 1e8; y = x^3", "agrees"),
+        ("x = 0.7; y = sin(1e8 x)", "inconclusive"),
     ],
 )
 def test_gradcheck(sheet, verdict):
@@ -204,3 +215,11 @@ def test_gradcheck_catches_a_small_wrong_gradient(slope):
 @given(st.integers(0, 10**6))
 def test_gradcheck_never_disputes_a_right_gradient(seed):
     assert gradcheck(build(*random_graph(seed))["out"]).verdict != "disagrees"
+
+
+def test_gradcheck_moves_inner_nodes_too_and_refuses_too_much_work():
+    nodes = neuron()
+    assert gradcheck(nodes["L"], ["z", "w", "a"]).ok
+    inputs = [Value(i) for i in range(8000)]
+    with pytest.raises(TooLargeError, match="inputs="):
+        gradcheck(total(inputs))

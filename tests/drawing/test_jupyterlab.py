@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 from support import required
 
 CODE = """from gradtrace.autograd import explain, parse, stepper
@@ -18,9 +20,13 @@ def test_the_stepper_falls_back_until_the_notebook_is_run(lab, tmp_path):
     assert "dy/dx = -2.829" in page.inner_text(".jp-OutputArea details")
     assert page.locator(".jp-OutputArea iframe").count() == 0
 
+    for _ in range(30):  # JupyterLab drops a request to run while its kernel is starting
+        page.click(".jp-InputArea-editor")
+        page.keyboard.press("Control+Enter")
+        with suppress(required("playwright.sync_api").TimeoutError):
+            page.wait_for_selector(".jp-OutputArea iframe", timeout=4000)
+            break
     page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]")
-    page.click(".jp-InputArea-editor")
-    page.keyboard.press("Control+Enter")
     frame = page.frame_locator(".jp-OutputArea iframe")
     frame.locator("#next").click()
     page.keyboard.press("End")

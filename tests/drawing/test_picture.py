@@ -114,7 +114,8 @@ def test_a_neuron_picture_has_weights_on_its_edges_and_one_can_be_opened():
 def test_own_groups_and_neighbourhoods():
     nodes = neuron()
     group("unit", nodes["a"], inputs=[nodes["x"]])
-    assert set(boxes(draw(nodes["L"], level="group"))) == {"x", "unit", "y", "v1", "2", "L"}
+    folded = boxes(draw(nodes["L"], level="group"))
+    assert set(folded) == {"x", "w = 0.7", "unit", "y", "v1", "2", "L"}
     near = draw(nodes["L"], level="scalar", around="z", radius=1)
     assert set(boxes(near)) == {"w", "x", "z", "a"} and "3 of 7 nodes are hidden" in near.notes[0]
 

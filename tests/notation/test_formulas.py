@@ -199,3 +199,13 @@ PIECES = [
 def test_any_text_gives_a_result_or_our_error(text, start):
     with contextlib.suppress(GradtraceError):
         assert str(parse(f"x = 2; y = x^2\n{start}{text}").check())
+
+
+def test_to_sympy_refuses_what_sympy_cannot_hold():
+    x = deep = shared = Value(0.5, "x")
+    for _ in range(40):
+        deep, shared = deep.sin().cos(), shared.sin() * shared
+    for y in (deep, shared):
+        with pytest.raises(TooLargeError, match="to_sympy"):
+            to_sympy(y)
+    assert str(to_sympy(sum([x] * 500))) == "500*x"
