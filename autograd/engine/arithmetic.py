@@ -13,10 +13,12 @@ from .op import Op
 
 A = TypeVar("A", bound="Arithmetic")
 
+NUMBERS = (int, float, Number, np.bool_)  # the first two only because they are quick to test
+
 
 def _method(op: Op) -> Callable[..., Any]:
-    def method(self: Node, *others: Any) -> Any:
-        return op(self, *others)
+    def method(self: Node) -> Any:
+        return self.apply(op, (self,))
 
     method.__name__, method.__doc__ = op.name, op.doc
     return method
@@ -24,7 +26,7 @@ def _method(op: Op) -> Callable[..., Any]:
 
 def _operator(op: Op, reflected: bool = False) -> Callable[[A, Any], A]:
     def operator(self: A, other: Any) -> Any:
-        if not isinstance(other, (type(self), Number, np.bool_)):
+        if not isinstance(other, (type(self), *NUMBERS)):
             return NotImplemented  # lets an array apply the operator to each of its entries
         return self.apply(op, (other, self) if reflected else (self, other))
 

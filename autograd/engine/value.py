@@ -5,13 +5,10 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
-from numbers import Number
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from . import passes, table
-from .arithmetic import Arithmetic
+from .arithmetic import NUMBERS, Arithmetic
 from .errors import InputError, OperandError
 from .graph import Node, as_float, next_serial, topological_order
 from .op import MATH_ERRORS, Op
@@ -36,26 +33,27 @@ def _node(data: float, op: Op, operands: tuple[Any, ...]) -> Value:
     return node
 
 
-def _operator(op: Op) -> Callable[[Value, Any], Value]:
+def _operator(op: Op, reflected: bool = False) -> Callable[[Value, Any], Value]:
     """Return a quick form of `Arithmetic`'s operator: these build most of every graph."""
     on_floats = op.on_floats
 
     def method(self: Value, other: Any) -> Any:
         if isinstance(other, Value):
             number = other._data
-        elif type(other) is float and not other - other:
+        elif type(other) is float and not other - other:  # x - x is 0 unless x is inf or NaN
             number = other
-        elif isinstance(other, (int, Number, np.bool_)):
+        elif isinstance(other, NUMBERS):
             number = other = as_float(other)
         else:
             return NotImplemented
         try:
-            data = on_floats(self._data, number)
+            data = on_floats(number, self._data) if reflected else on_floats(self._data, number)
         except MATH_ERRORS:
             data = math.nan
-        if data - data:  # true for inf and NaN only; `evaluate` words the error
-            data = op.evaluate((self._data, number))
-        return _node(data, op, (self, other))
+        operands = (other, self) if reflected else (self, other)
+        if data - data:
+            return Value.apply(op, operands)  # which words the error
+        return _node(data, op, operands)
 
     return method
 
@@ -106,8 +104,10 @@ class Value(Arithmetic):
     def apply(cls, op: Op, operands: Sequence[Any]) -> Any:
         """Return the node for `op` applied to Values and numbers."""
         try:
-            xs = [x._data for x in operands]
+            xs = [x if type(x) is float else x._data for x in operands]
         except AttributeError:
+            xs = [math.nan]
+        if not math.isfinite(sum(xs)):  # there is a symbol, another kind of number, or a bad one
             for x in operands:
                 if isinstance(x, Node) and not isinstance(x, Value):
                     return x.apply(op, operands)
@@ -191,9 +191,13 @@ class Value(Arithmetic):
             node._data, node._stamp = data, now
         return self
 
-    __add__, __sub__, __mul__ = _operator(table.add), _operator(table.sub), _operator(table.mul)
-    __truediv__, __pow__ = _operator(table.div), _operator(table.power)
+    __add__, __radd__ = _operator(table.add), _operator(table.add, reflected=True)
+    __sub__, __rsub__ = _operator(table.sub), _operator(table.sub, reflected=True)
+    __mul__, __rmul__ = _operator(table.mul), _operator(table.mul, reflected=True)
+    __truediv__, __rtruediv__ = _operator(table.div), _operator(table.div, reflected=True)
+    __pow__, __neg__ = _operator(table.power), _unary(table.neg)
     relu, tanh, sigmoid = _unary(table.relu), _unary(table.tanh), _unary(table.sigmoid)
+    exp, log = _unary(table.exp), _unary(table.log)
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
 

@@ -13,7 +13,7 @@ def expression(xs, size, relu):
     """Return a result of `size` operations, eight to a round, of the kinds micrograd has."""
     a, b, c = xs
     for _ in range(size // 8):
-        d = (a * b + c) * 0.5
+        d = 0.5 * (a * b + c)
         a, b, c = b, relu(d) - a, d / (d**2 + 1.0)
     return (a + b) * c if size % 8 else c
 
