@@ -253,7 +253,8 @@ class MLP(Module):
         """
         matrices = [as_table(w, f"Layer {i}'s weights") for i, w in enumerate(weights, 1)]
         matrices = [m.T if np.ndim(w) == 1 else m for m, w in zip(matrices, weights, strict=True)]
-        offsets = _each("biases", None if biases is None else list(biases), len(matrices), "layer")
+        given = list(biases) if isinstance(biases, Iterable) else biases
+        offsets = _each("biases", given, len(matrices), "layer")
         state = {}
         for i, (matrix, offset) in enumerate(zip(matrices, offsets, strict=True)):
             if i and matrix.shape[1] != len(matrices[i - 1]):

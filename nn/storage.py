@@ -87,6 +87,8 @@ def save(model: Module, path: str | os.PathLike[str]) -> None:
         raise FileNotFoundError(
             f"Cannot save {str(path)!r}: the folder {str(target.parent)!r} does not exist."
         )
+    if target.is_dir():
+        raise IsADirectoryError(f"Cannot save {str(path)!r}: it is a folder. Name a file.")
     partial = target.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with partial.open("xb") as file:

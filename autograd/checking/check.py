@@ -51,7 +51,7 @@ def check(
 def _limits(
     names: Names, hold: Any, ranges: Mapping[Any, Any] | None
 ) -> tuple[list[Value], dict[Value, Any]]:
-    held = [names.node(x) for x in ([hold] if isinstance(hold, (str, Value)) else hold)]
+    held = names.nodes(hold)
     bounds = {}
     for reference, bound in (ranges or {}).items():
         try:

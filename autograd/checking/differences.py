@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.derivatives import as_value, grad
-from ..engine.errors import TooLargeError
+from ..engine.errors import InputError, TooLargeError
 from ..engine.graph import topological_order
 from ..engine.passes import numbers
 from ..engine.value import Value
@@ -44,7 +44,9 @@ class GradCheck(Displayed):
         self.ok = self.verdict == "agrees"
 
     def __getitem__(self, node: Value | str) -> Opinion:
-        return self.opinions[self._names.node(node)]
+        if (found := self._names.node(node)) not in self.opinions:
+            raise InputError(f"{node!r} was not checked. Name it in inputs=.")
+        return self.opinions[found]
 
     def __bool__(self) -> bool:
         return self.ok
@@ -73,16 +75,14 @@ class GradCheck(Displayed):
         return self._table().html()
 
 
-def gradcheck(y: Value, inputs: Iterable[Value | str] | None = None) -> GradCheck:
+def gradcheck(y: Value, inputs: Value | str | Iterable[Value | str] | None = None) -> GradCheck:
     """Compare the gradients of `y` with finite differences, for some `inputs` or all.
 
     Use it on a graph with your own `define_op`. The graph is left as it is.
     """
     order = topological_order([as_value(y, "The output")])
     names = Names.of(y)
-    leaves = (
-        [n for n in order if not n.operation] if inputs is None else [names.node(x) for x in inputs]
-    )
+    leaves = [n for n in order if not n.operation] if inputs is None else names.nodes(inputs)
     size = sum(len(node.operands) for node in order) + 1
     if size * len(leaves) > MAX_WORK:
         raise TooLargeError(

@@ -92,8 +92,7 @@ def _marked(scene: Scene, highlight: Any) -> set[Box | Arrow]:
         routes, note = highlight.routes_to_mark()
         scene.notes += [note] if note else []
     else:
-        single = isinstance(highlight, (Value, str))
-        routes = [[scene.trace.node(x) for x in ([highlight] if single else highlight)]]
+        routes = [[scene.trace.node(node) for node in scene.trace.names.nodes(highlight)]]
     pairs = {pair for route in routes for pair in pairwise(route)}
     marked: set[Box | Arrow] = {
         scene.box_of[n] for route in routes for n in route if n in scene.box_of
@@ -146,4 +145,4 @@ def draw(
         else neighbourhood(trace, outputs, trace.node(around), radius)
     )
     marked = set() if highlight is None else _marked(scene, highlight)
-    return Picture(scene, Look(values, gradients, legend, title, marked), timeout)
+    return Picture(scene, Look(values, gradients, legend, str(title or ""), marked), timeout)

@@ -71,6 +71,8 @@ def partner(node: Node, position: int) -> Any:
 def as_float(number: object) -> float:
     """Return a real number as a finite float, and refuse anything else."""
     if not isinstance(number, (float, int, Real, np.bool_)):
+        if isinstance(number, np.ndarray) and number.ndim == 0:
+            return as_float(number.item())
         if isinstance(number, Node):
             raise OperandError("Expected a plain number, got a Value. Use its .data.")
         raise OperandError(f"Expected a real number, got {type(number).__name__} {number!r:.60}.")

@@ -120,6 +120,12 @@ class Names(dict[Value, str]):
             raise FormulaError(self.scope.unknown(word.strip()))
         return found
 
+    def nodes(self, references: Value | str | Iterable[Value | str]) -> list[Value]:
+        """Return the nodes for one reference or several."""
+        if isinstance(references, str) or not isinstance(references, Iterable):
+            return [self.node(references)]
+        return [self.node(reference) for reference in references]
+
     def derivative(self, of: Value, by: Value) -> str:
         """Return the text dy/dx."""
         return f"d{self[of]}/d{self[by]}"

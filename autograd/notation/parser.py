@@ -130,6 +130,13 @@ class Parser:
             raise self.source.error(
                 "two numbers in a row: put an operator between them", self.next.start
             )
+        if self.next.kind == "number" and self.at > 1 and self._since(self.at - 1) == "x":
+            before = self.tokens[self.at - 2]
+            if before.kind in ("number", ")") and before.end < last.start:
+                raise self.source.error(
+                    "this x may be a name or a times sign: write * or * x * in its place",
+                    last.start,
+                )
         if self.next.kind == "number" and last.kind == ")" and self._tight():  # a lost superscript?
             raise self._ambiguous(self.at - 1, "(...)*{}", "(...)^{}")
 

@@ -20,6 +20,8 @@ _STATEMENT = re.compile(r"(?:\\;|[^;])+")
 _EQUALS = re.compile(r"&?(?::=|(?<![<>=])=(?!=)|≈)")
 _DIRECTIVE = re.compile(r"(hold|range)\b[ :]+(?![ =])", re.IGNORECASE)
 _RANGE = re.compile(rf"({WORD}) *(?:=|:|in\b) *[\[(](.+?),(.+)[\])]")
+_CALL = re.compile(rf"({WORD}) *(')? *\( *({WORD})[\w, ]*\)")
+_CODE_STYLE = re.compile(r"d(\w{1,40}?)_?d(\w+)")
 _NEXT_INPUT = re.compile(rf",(?= *{WORD} *=(?!=))")
 
 
@@ -113,11 +115,12 @@ class _Reader:
     def _declare(self, definitions: list[list[Source]]) -> Scope:
         """Check the left-hand sides, and return a scope in which each name stands for itself."""
         for name, _, *more in definitions:
+            if call := _CALL.fullmatch(name.text):
+                f, prime, x = call.groups()
+                raise name.error(f"write {f'd{f}/d{x}' if prime else f} in place of {name.text}")
             if not re.fullmatch(WORD, name.text):
-                raise name.error(
-                    "the left of = must be one name or a derivative, not "
-                    f"'{printable(name.text[:40])}'"
-                )
+                shown = printable(name.text[:40])
+                raise name.error(f"the left of = must be one name or a derivative, not '{shown}'")
             if more:
                 raise more[0].error(
                     "a second = in one statement: put each on its own line, or use ;"
@@ -128,6 +131,10 @@ class _Reader:
                     "use a new name"
                 )
             self.lines[name.text] = name.line
+        for name, *_ in definitions:  # as a formula, it would pass without being checked
+            match = _CODE_STYLE.fullmatch(name.text)
+            if match and all(part in self.lines for part in match.groups()):
+                raise name.error(f"to claim a derivative, write d{match[1]}/d{match[2]}")
         return Scope({name: Value(0.0, name) for name in self.lines})
 
     def _input(self, name: Source, source: Source, every_name: Scope) -> bool:

@@ -1,7 +1,6 @@
 """`to_sympy`: a graph as a SymPy expression."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 from ..engine import table
@@ -71,9 +70,8 @@ def _functions(s: Any) -> dict[Op, Any]:
         table.power: s.Pow,
         table.absolute: s.Abs,
         table.total: s.Add,
-        # Left to compare their operands, these two can search without end.
-        table.maximum: partial(s.Max, evaluate=False),
-        table.minimum: partial(s.Min, evaluate=False),
+        table.maximum: s.Max,
+        table.minimum: s.Min,
         table.weighted_sum: dot,
         table.expm1: lambda x: s.exp(x) - 1,
         table.log1p: lambda x: s.log(1 + x),

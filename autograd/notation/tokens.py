@@ -131,8 +131,8 @@ class Tokenizer:
     def tokens(self) -> list[Token]:
         """Return all the tokens, with an "end" last."""
         tokens: list[Token] = []
-        at = 0
-        while at < len(self.text):
+        at, end = 0, len(self.text.rstrip(" .,…"))  # a formula from a book may end its sentence
+        while at < end:
             if self.text[at] == " ":
                 at += 1
             else:

@@ -94,6 +94,8 @@ def fitted_curve(
     `model` is as for `decision_boundary`, or a dict of such by name.
     """
     X, y = as_samples(X, y)
+    if X.shape[1] != 1 or y.shape[1] != 1:
+        raise InputError(f"A curve needs 1 input and 1 target, got {X.shape[1]} and {y.shape[1]}.")
     ax = axes(ax)
     low, high = span or (X.min(), X.max())
     grid = np.linspace(low, high, 400)[:, None]

@@ -81,3 +81,24 @@ def test_other_statements():
         parse("x = -1\ny = ln x")
     with pytest.raises(TooLargeError):
         parse("#" * 10**6)
+
+
+@pytest.mark.parametrize(
+    ("statement", "advice"),
+    [
+        ("dy/dx = 0.4 x 10^1", "a name or a times sign"),
+        ("dy/dx = (1 + 1) x 2", "a name or a times sign"),
+        ("y'(x) = 2x", "write dy/dx in place of"),
+        ("f(x, y) = x y", "write f in place of"),
+        ("dy_dx = 3x", "write dy/dx"),
+        ("dydx = 5", "write dy/dx"),
+    ],
+)
+def test_other_habits_get_advice(statement, advice):
+    with pytest.raises(FormulaError, match=advice):
+        parse(f"x = 2; y = x^2; {statement}")
+
+
+@pytest.mark.parametrize("claim", ["2x.", "2x,", "4.", "4.000...", "4.000…"])
+def test_a_formula_may_end_a_sentence(claim):
+    assert parse(f"x = 2; y = x^2; dy/dx = {claim}").check().ok
