@@ -15,11 +15,13 @@ from ..engine.errors import InputError
 from ..engine.value import Value
 from ..notation.numbers import brief, counted, factor
 from ..tracing.trace import Trace
-from .dot import to_dot
+from .dot import FONT, to_dot
 from .folding import fold, neighbourhood
 from .layout import TIMEOUT, render
 from .scene import Arrow, Box, Scene
 from .style import Look
+
+_REPEATED = re.compile(' text-anchor="start"| font-family="[^"]*"')
 
 
 class Picture:
@@ -66,13 +68,15 @@ class Picture:
 
 
 def tidy(svg: str, tips: dict[str, str]) -> str:
-    """Drop Graphviz's prologue and comments, and put tooltips in place of its generated titles."""
+    """Drop Graphviz's prologue and repetition, and put tooltips in place of its own titles."""
 
     def titled(match: re.Match[str]) -> str:
         tip = tips.get(match["id"])
         return match["tag"] + (f"<title>{html.escape(tip)}</title>" if tip else "")
 
     svg = re.sub(r"<!--.*?-->\s*", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    svg = re.sub("<text [^>]*>", lambda tag: _REPEATED.sub("", tag[0]), svg)
+    svg = svg.replace("<svg", f'<svg font-family="{FONT}"', 1)
     return re.sub(r'(?P<tag><g id="(?P<id>[^"]*)"[^>]*>)\s*<title>[^<]*</title>', titled, svg)
 
 

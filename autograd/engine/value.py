@@ -42,6 +42,8 @@ def _operator(op: Op, reflected: bool = False) -> Callable[[Value, Any], Value]:
             number = other._data
         elif type(other) is float and not other - other:  # x - x is 0 unless x is inf or NaN
             number = other
+        elif type(other) is int and -1000 < other < 1000:
+            number = other = float(other)
         elif isinstance(other, NUMBERS):
             number = other = as_float(other)
         else:
@@ -53,7 +55,11 @@ def _operator(op: Op, reflected: bool = False) -> Callable[[Value, Any], Value]:
         operands = (other, self) if reflected else (self, other)
         if data - data:
             return Value.apply(op, operands)  # which words the error
-        return _node(data, op, operands)
+        node = _new(Value)  # `_node` written out, to save a call
+        node._data, node.operation, node.operands = data, op, operands
+        node.serial, node._stamp = next_serial(), clock.now
+        node._grad = node._label = None
+        return node
 
     return method
 

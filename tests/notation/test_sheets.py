@@ -58,7 +58,7 @@ def test_every_printed_gradient_is_accepted(case):
         ("x = 2\ny = x\n  dy/dq = 1", 3, 7, "unknown name 'q'"),
         ("x = 2\nx^2", 2, 1, "expected a statement"),
         ("x = 0,5\ny = x", 1, 6, "point"),
-        ("x = 2\nf(x) = x", 2, 1, "one name"),
+        ("x = 2\n2f = x", 2, 1, "one name"),
         ("x = 2; y = x; range x = 3", 1, 21, "write a range"),
         ("x = 2", 1, 1, "no formula"),
     ],
