@@ -119,13 +119,14 @@ def _pairs(e: Evidence, slips: list[Slip], predictions: Any) -> list[tuple[Slip,
     scales = [slip for slip in overall(e) if slip.cost < 2]
     column = int(np.argmax(np.abs(e.true) * e.judged))
     ratios = np.array([e.predict(scale.links)[column] / e.true[column] for scale in scales])
-    rescaled = ratios[:, None, None] * predictions
+    rescaled = np.outer(ratios, predictions[:, column])  # one point rules out nearly all
     costs = np.add.outer([s.cost for s in scales], [s.cost for s in slips])
-    for i, j in np.argwhere(e.fits(rescaled)):
-        if _telling(
-            e, rescaled[i, j], np.vstack([predictions, rescaled[costs <= costs[i, j]]]), PAIR_CHANCE
-        ):
-            found.append((slips[j], scales[i]))
+    close = np.abs(rescaled - e.claimed[column]) <= e.tolerance[column]
+    for i, j in np.argwhere(close):
+        if e.fits(prediction := ratios[i] * predictions[j]):
+            rivals = np.concatenate([predictions[:, 0], rescaled[costs <= costs[i, j]]])
+            if _telling(e, prediction, rivals, PAIR_CHANCE):
+                found.append((slips[j], scales[i]))
     if len(e.routes.users) <= _MOST_PAIRED_NODES:
         found += _local_pairs(e, slips, predictions)
     found.sort(key=_joint_cost)

@@ -73,7 +73,7 @@ class Evidence:
     def fits(self, predictions: Any, target: Any = None) -> Any:
         """Tell which predictions reproduce the claim, or another `target`, at every point."""
         gap = np.abs(predictions - (self.claimed if target is None else target))
-        return (gap <= self.tolerance)[..., self.judged].all(axis=-1) & self.judged.any()
+        return ((gap <= self.tolerance) | ~self.judged).all(axis=-1) & self.judged.any()
 
     def local(self, edge: Edge) -> Any:
         """Return an edge's true slope."""

@@ -29,6 +29,8 @@ from .report import Finding
 from .samples import Link
 
 MAX_EDGES = 500_000
+MAX_WORK = 10_000_000  # claims times edges
+MAX_DIAGNOSED = 50
 MOST_ROUNDING = 0.05
 _MOST_SUSPECTS, _DRAWS, _LONGEST_FORMULA = 100, 6, 200
 
@@ -68,6 +70,12 @@ class _Judge:
                 f"check takes graphs of up to {MAX_EDGES:,} edges, and this has {size:,}. "
                 "Check one sample, or use grad()."
             )
+        if len(statements) * (size + len(statements)) > MAX_WORK:
+            raise TooLargeError(
+                f"{len(statements):,} claims on {size:,} edges are too many for one check. "
+                "Check them in parts, or compare numbers with grad()."
+            )
+        self.diagnosed = 0
         self.points = Points.given([n for n in order if not n.operation and n not in hold], ranges)
         if formulas := [s.term for s in statements if not s.is_number]:
             self.points = self.points.scattered(self.outputs, formulas)
@@ -251,6 +259,10 @@ class _Judge:
     def _explain(
         self, finding: Finding, claim: Statement, routes: Routes, own: Comparison, slack: float
     ) -> None:
+        self.diagnosed += 1
+        if self.diagnosed > MAX_DIAGNOSED:
+            finding.advice.append(f"Only the first {MAX_DIAGNOSED} wrong claims are diagnosed.")
+            return
         if finding.verdict == "coincidence" and (labels := self._labels_relied_on(claim)):
             held = [self.names[leaf] for leaf in labels]
             given = ", ".join(f"{self.names[leaf]} = {brief(leaf._data)}" for leaf in labels)

@@ -84,7 +84,7 @@ def box_style(box: Box, look: Look, flat: bool) -> dict[str, str]:
     lines = [font(box.title, 15, INK, bold=True)]
     if box.bias:
         shown = box.bias if look.gradients and not look.stepping else box.bias[:1]
-        lines += [font(text, 10, MUTED) for text in shown]
+        lines.append(font(", ".join(shown), 10, MUTED))
     lines += [font(box.subtitle, 12, MUTED)] if box.subtitle else []
     lines += [font("at a kink", 11, KINK, bold=True)] if kink else []
     lines += [font(value, 14, INK), font(gradient, 12, GRADIENT)]

@@ -223,3 +223,10 @@ def test_gradcheck_moves_inner_nodes_too_and_refuses_too_much_work():
     inputs = [Value(i) for i in range(8000)]
     with pytest.raises(TooLargeError, match="inputs="):
         gradcheck(total(inputs))
+
+
+def test_the_work_on_one_sheet_is_bounded():
+    report = parse("x = 2; y = sin x; " + "".join(f"dy/dx = {n}x;" for n in range(2, 54))).check()
+    assert [f.verdict for f in report] == ["wrong"] * 52 and "first 50" in report[50].advice[0]
+    with pytest.raises(TooLargeError, match="4,000 claims"):
+        parse("x = 2; y = sin x;" + "dy/dx = 1;" * 4000).check()

@@ -106,7 +106,7 @@ def test_a_network_folds_to_the_finest_readable_level():
 def test_a_neuron_picture_has_weights_on_its_edges_and_one_can_be_opened():
     model, loss = mazur()
     assert boxes(draw(loss, level="neuron"))["w2_0_0 = 0.4"] == (["tag"], ["grad 0.08217"])
-    assert boxes(draw(loss, level="neuron"))["neuron 2_0"][1][:2] == ["b2_0 = 0.6", "grad 0.1385"]
+    assert boxes(draw(loss, level="neuron"))["neuron 2_0"][1][0] == "b2_0 = 0.6, grad 0.1385"
     opened = boxes(draw(loss, level="neuron", open=model.layers[1].neurons[0]))
     assert {"w2_0_0", "z2_0", "neuron 2_1"} <= set(opened) and "z2_1" not in opened
 
