@@ -12,8 +12,8 @@ from .drawing.stepper import stepper
 from .engine.errors import FormulaError, GradtraceError, InputError
 from .notation.names import printable
 from .notation.sheet import MAX_SHEET_LENGTH
-from .session import WorkedSheet
 from .tracing.trace import MAX_ROWS
+from .worked import WorkedSheet
 
 HOLDS, FAILS, BAD_INPUT = 0, 1, 2
 

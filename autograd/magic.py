@@ -6,7 +6,7 @@ from typing import Any
 
 from .drawing.stepper import stepper
 from .engine.errors import GradtraceError, InputError
-from .session import WorkedSheet
+from .worked import WorkedSheet
 
 VIEWS: dict[str, Callable[[WorkedSheet], object]] = {
     "draw": lambda worked: worked.picture,

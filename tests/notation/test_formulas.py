@@ -54,12 +54,9 @@ def test_typed_formulas(case):
                 attempt()
         return
     finding = read(case["typed"], case["inputs"])
-    assert finding.claimed == meaning(case["means"], case["inputs"])
-    assert (
-        parse(sheet).output.data
-        == read(finding.read_as, case["inputs"]).claimed
-        == close(finding.claimed)
-    )
+    reread = read(finding.read_as, case["inputs"])
+    results = [finding.claimed, reread.claimed, parse(sheet)["result"].data]
+    assert results == [meaning(case["means"], case["inputs"])] * 3
 
 
 MORE = {

@@ -35,16 +35,16 @@ def as_function(inputs, steps):
     return function
 
 
-def assert_matches_the_engine(function, rows):
+def assert_matches_the_engine(function, rows, tolerance=1e-12):
     tape = record(function)
     values, grads = tape.value_and_grad(*rows.T)
     assert tape(*rows.T).tolist() == values.tolist()
     for i, row in enumerate(rows.tolist()):
         xs = [Value(x) for x in row]
         expected = grad(y := function(*xs), xs)
-        scale = 1e-12 * max(1.0, *map(abs, expected))
+        scale = tolerance * max(1.0, *map(abs, expected))
         value, gradient = tape.value_and_grad(*row)
-        assert [value, values[i], tape(*row)] == close([y.data] * 3, abs=1e-12)
+        assert [value, values[i], tape(*row)] == close([y.data] * 3, abs=tolerance)
         assert gradient == close(expected, abs=scale)
         assert [g[i] for g in grads] == close(expected, abs=scale)
 
@@ -81,7 +81,8 @@ def test_wide_graphs_whose_like_nodes_are_grouped(seed):
             ]
         return total(layer) + softmax(layer)[0]
 
-    assert_matches_the_engine(function, np.random.default_rng(seed).normal(size=(4, 3)))
+    rows = np.random.default_rng(seed).normal(size=(4, 3))
+    assert_matches_the_engine(function, rows, 1e-9)  # long sums cancel, in another order
 
 
 def test_kinks_and_switched_off_edges():
