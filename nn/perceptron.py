@@ -112,7 +112,7 @@ class Perceptron(Displayed):
 
     def _table(self) -> Table:
         def vector(weights: Any) -> str:
-            return f"({listed([brief(w) for w in weights], 6)})"
+            return f"({listed([brief(w) for w in weights[:7]], 6)})"
 
         def row(update: Update) -> list[str]:
             return [str(update.epoch), str(update.row), vector(update.weights), brief(update.bias)]

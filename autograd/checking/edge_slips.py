@@ -122,7 +122,8 @@ class EdgeSlips:
         for name in symbols(self.rule)[:4]:
             neighbours = self.roles.neighbours(name)
             others = list(dict.fromkeys([*neighbours, *self.roles.peers(name), self.e.x]))
-            slopes = self.e.substituted(self.rule, name, others)
+            stack = np.array([self.e.samples[other] for other in others])
+            slopes = self.e.substituted(self.rule, name, stack)
             for other, slope in zip(others, slopes, strict=True):
                 habit = _side(other, name)
                 if role[other] == role[name] and other not in neighbours:

@@ -115,9 +115,8 @@ class Evidence:
             inputs.setdefault(edge.node, []).append(edge)
         return inputs
 
-    def substituted(self, term: Any, name: Value, others: Sequence[Value]) -> Any:
-        """Return a formula's values with each of `others` in turn in place of `name`."""
-        stack = np.array([self.samples[other] for other in others])
+    def substituted(self, term: Any, name: Value, stack: Any) -> Any:
+        """Return a formula's values with each row of `stack` in turn in place of `name`."""
         return evaluate(term, lambda node: stack if node is name else self.samples[node])
 
     def onward(self, node: Value, end: Value) -> list[Value]:

@@ -54,7 +54,7 @@ def _branch(e: Evidence, edge: Edge) -> list[Value]:
 def _term_slips(e: Evidence, edge: Edge) -> Iterator[Slip]:
     term, branch = Link(edge.node, edge.parent, e.local(edge)), partial(_branch, e, edge)
     cost = 1.5 if len(e.routes.users[edge.parent]) > 1 else 1.55
-    words = e.say(branch, _DROPPED, branch, e.effect(term))
+    words = e.say(branch, _DROPPED, branch, partial(e.effect, term))
     yield Slip("dropped_path", cost, [e.replaced(edge, 0.0)], words)
     yield from scaled(e, term, (2.0, 0.5), branch)
 
@@ -65,7 +65,10 @@ def _fork_slips(e: Evidence, node: Value, users: list[Edge]) -> Iterator[Slip]:
     words = e.say(
         partial(_branch, e, users[0]),
         f"The {len(users)} paths from {{}} to {{}} were multiplied. Paths add: {{}} = {{}}.",
-        *(node, join, (e.y, node), lambda: signed_sum(brief(term[0]) for term in terms[::-1])),
+        node,
+        join,
+        (e.y, node),
+        lambda: signed_sum(brief(term[0]) for term in terms[::-1]),
     )
     # The factors that the paths share may have been taken out of the product, or left in it.
     for above in (1.0, e.adjoints[join]):
@@ -76,7 +79,9 @@ def _fork_slips(e: Evidence, node: Value, users: list[Edge]) -> Iterator[Slip]:
         words = e.say(
             partial(_branch, e, users[i - 1]),
             "Your sum has only the path {}. The others from {} are missing, and contribute {}.",
-            *(partial(_branch, e, users[i]), node, (whole - term) * e.tangents[node]),
+            partial(_branch, e, users[i]),
+            node,
+            (whole - term) * e.tangents[node],
         )
         yield Slip("dropped_path", 1.8, [Link(e.y, node, term - whole)], words)
 
@@ -107,18 +112,18 @@ def _product_slips(e: Evidence, node: Value) -> Iterator[Slip]:
         wrongs = {"u'v'": du * dv, "u' + v'": du + dv, "u'u + v'v": du * u + dv * v}
     else:
         cost, rule = 2.05, "quotient rule is (u'v - uv')/v^2"
+        top, product = du * v - u * dv, du * v + u * dv
         wrongs = {
             "u'/v'": du / dv,
-            "(u'v - uv')/v": (du * v - u * dv) / v,
-            "u'v - uv'": du * v - u * dv,
-            "(u'v - uv')/u^2": (du * v - u * dv) / u**2,
-            "(u'v + uv')/v^2": (du * v + u * dv) / v**2,
-            "u'v + uv'": du * v + u * dv,
+            "(u'v - uv')/v": top / v,
+            "u'v - uv'": top,
+            "(u'v - uv')/u^2": top / u**2,
+            "(u'v + uv')/v^2": product / v**2,
+            "u'v + uv'": product,
         }
+    formula = definition(node)
     for used, wrong in wrongs.items():
-        words = e.say(
-            [node], "For the slope of {} you used {}. The {}.", definition(node), used, rule
-        )
+        words = e.say([node], "For the slope of {} you used {}. The {}.", formula, used, rule)
         yield Slip("wrong_rule", cost, [Link(node, e.x, wrong - e.tangents[node])], words)
 
 

@@ -89,9 +89,10 @@ def _bracketed(tokens: list[Token], start: int, end: int) -> list[Token]:
 def _names(e: Evidence, claim: Statement) -> Iterator[Mistake]:
     roles = Roles(list(e.adjoints))
     others = [node for node in e.adjoints if node.label][-_MOST_NODES:]
+    stack = np.array([e.samples[node] for node in others])
     names = [x for x in symbols(claim.term) if isinstance(x, Value)] if others else []
     for name in names[:_MOST_NAMES]:
-        for row in np.flatnonzero(e.fits(e.substituted(claim.term, name, others), e.true))[:1]:
+        for row in np.flatnonzero(e.fits(e.substituted(claim.term, name, stack), e.true))[:1]:
             right = others[row]
             peers = roles.role.get(name) == roles.role[right]
             message = e.say.sentence("You used {} where {} belongs.", name, right)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from ..notation.numbers import brief, counted
 from ..notation.printing import Printer
 from ..notation.sheet import Claim
 from ..notation.tables import listed
-from ..tracing.factoring import factored
+from ..tracing.factoring import worth_showing
 from ..tracing.paths import Routes
 from ..tracing.trace import finite
 from .claims import Key, Statement, statement
@@ -283,10 +282,8 @@ class _Judge:
                 "No known slip explains this."
                 + " More digits, or the formula, would help to find one." * coarse
             )
-        with suppress(TooLargeError):
-            formula = Printer(self.names)(factored(routes))
-            if len(formula) <= _LONGEST_FORMULA and formula != brief(routes.total):
-                finding.advice.append(f"In full, {finding.name} = {formula}.")
+        if (term := worth_showing(routes, self.names, _LONGEST_FORMULA)) is not None:
+            finding.advice.append(f"In full, {finding.name} = {Printer(self.names)(term)}.")
 
     def _labels_relied_on(self, claim: Statement) -> list[Value]:
         """Return the few inputs such that the claim is right as long as they stay as given."""

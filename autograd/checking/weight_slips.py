@@ -64,7 +64,7 @@ def _updates(e: Evidence, roles: Roles, weighted: Weighted) -> Iterator[Slip]:
     )
     for some in _distinct(choices):
         steps = [Link(edge.node, edge.parent, -e.adjoints[w]) for edge, w in some]
-        (edge, w), used = some[-1], listed([e.names[w] for _, w in some[::-1]], 4)
+        (edge, w), used = some[-1], listed([e.names[w] for _, w in some[::-1][:5]], 4)
         for rank, rate in enumerate(_rates(e, steps)):
             words = e.say([w, edge.node], fault, used, brief(rate), w, e.samples[w])
             links = [step._replace(slope=rate * step.slope) for step in steps]

@@ -26,7 +26,9 @@ def scaled(
         words = e.say(
             path or [e.y],
             subject + fault + ": multiply it by {2}.",
-            *(path or "", partial(_tidy, ratio), partial(_tidy, 1 / ratio)),
+            path or "",
+            partial(_tidy, ratio),
+            partial(_tidy, 1 / ratio),
         )
         link = term._replace(slope=(ratio - 1) * term.slope)
         yield Slip("sign" if ratio == -1 else "scale", cost + 0.7 if path else cost, [link], words)

@@ -11,6 +11,7 @@ from ..notation.numbers import brief
 from ..notation.printing import Printer
 from ..notation.symbols import Inliner, definition
 from ..notation.tables import elided
+from ..tracing.paths import stops
 
 Words = Callable[[], tuple[Sequence[Value], str]]
 """Gives a slip's place and its sentence on demand, since few of the many slips tried will fit."""
@@ -42,7 +43,7 @@ class Wording:
             case tuple((of, by)):
                 return f"d{self._name(of, bracketed=True)}/d{self._name(by, bracketed=True)}"
             case list(route):
-                return " -> ".join(elided([self._name(node) for node in _stops(route)]))
+                return " -> ".join(elided([self._name(node) for node in stops(route, 1)]))
             case np.ndarray() as numbers:  # the first entry is for the given point
                 return brief(float(numbers[0]))
             case formula:
@@ -55,9 +56,3 @@ class Wording:
         if len(text) > _LONGEST_NAME:
             return self._names[node]
         return f"({text})" if bracketed or " " in text or "/" in text else text
-
-
-def _stops(route: list[Value]) -> list[Value]:
-    """Return a route's ends and the labelled nodes between, or else its first step."""
-    inner = route[1:-1]
-    return [route[0], *([node for node in inner if node.label] or inner[:1]), *route[1:][-1:]]

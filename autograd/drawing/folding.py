@@ -79,10 +79,9 @@ def _check_size(boxes: int, arrows: int) -> None:
     if boxes > MAX_BOXES or arrows > MAX_ARROWS:
         size = counted(arrows, "edge") if arrows > MAX_ARROWS else counted(boxes, "node")
         raise TooLargeError(
-            f"A picture holds {MAX_BOXES:,} nodes and {MAX_ARROWS:,} edges, and this one has "
-            f"{size}. Draw a part with around=node, use a coarser level=, or fold your own nodes "
-            "with "
-            "group()."
+            f"A picture holds {MAX_BOXES:,} nodes and {MAX_ARROWS:,} edges, "
+            f"and this one has {size}. Draw a part with around=node, use a coarser level=, "
+            "or fold your own nodes with group()."
         )
 
 

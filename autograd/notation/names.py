@@ -12,12 +12,11 @@ from ..engine.errors import FormulaError
 from ..engine.graph import topological_order
 from ..engine.value import Value
 
-# LaTeX has a command for each of these, spelled as in Unicode but for lambda.
-GREEK = {
-    letter: name.title() if letter.isupper() else name
-    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
-    for name in [unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")]
-}
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
+GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK_NAMES.split(), strict=True))
 _SPELLING = str.maketrans(GREEK | {"\u0302": "hat", "\u0304": "bar"} | dict.fromkeys("\\_{}, "))
 _ACCENT = re.compile(r"\\(?:wide)?(hat|bar)\s*(\{[^{}]*\}|\\?[^\W\d_]+)")
 

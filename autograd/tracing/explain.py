@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from ..engine.derivatives import as_value
-from ..engine.errors import InputError, TooLargeError
+from ..engine.errors import InputError
+from ..engine.passes import Edge
 from ..engine.terms import symbols
 from ..engine.value import Value
 from ..notation.latex import latex_text
@@ -18,8 +19,8 @@ from ..notation.printing import LatexPrinter, Printer
 from ..notation.symbols import Inliner, definition, local_rule
 from ..notation.tables import Displayed, elided, paragraph
 from ..notation.tokens import Source
-from .factoring import factored
-from .paths import Path, Routes
+from .factoring import factored, worth_showing
+from .paths import Path, Routes, stops
 from .reasons import reasons
 
 _LONGEST_SHOWN = 300  # characters of a formula
@@ -45,16 +46,12 @@ class Explanation(Displayed):
         self._inline = Inliner()
 
     @cached_property
-    def _term(self) -> Any:
-        return factored(self._routes)
-
-    @cached_property
     def formula(self) -> str:
         """The derivative as a person would write it, in a form that `check` accepts.
 
         Raises TooLargeError where that would pass the limits of a typed formula.
         """
-        text = Printer(self._names)(self._term)
+        text = Printer(self._names)(factored(self._routes))
         read_formula(Source(text), self._names.scope)
         return text
 
@@ -67,32 +64,29 @@ class Explanation(Displayed):
         )
         return [path.nodes for path in self.paths], note
 
+    @cached_property
     def _short_term(self) -> Any | None:
-        """Return the formula, unless it is too long to read or just the total again."""
-        try:
-            text = Printer(self._names)(self._term)
-        except TooLargeError:
-            return None
-        return self._term if len(text) <= _LONGEST_SHOWN and text != brief(self.total) else None
+        return worth_showing(self._routes, self._names, _LONGEST_SHOWN)
 
     def _factors(self, path: Path, write: Printer, times: str) -> list[str]:
         """Return a path's product twice: in symbols, then in numbers. Slopes of 1 are left out."""
-        rules = [(local_rule(edge.node, edge.position), edge.local) for edge in path.edges[::-1]]
-        shown = elided([r for r in rules if type(r[0]) is not float or r[1] != 1], _MOST_FACTORS)
 
-        def product(factor: Callable[[Any, float], str]) -> str:
-            return times.join(part if part == "..." else factor(*part) for part in shown) or "1"
+        def rule(edge: Edge) -> Any:
+            return local_rule(edge.node, edge.position)
+
+        edges = [e for e in path.edges[::-1] if e.local != 1 or type(rule(e)) is not float]
+        shown = elided(edges, _MOST_FACTORS)
+
+        def product(factor: Callable[[Edge], str]) -> str:
+            return times.join(part if part == "..." else factor(part) for part in shown) or "1"
 
         return [
-            product(lambda rule, _: write.factor(self._inline(rule))),
-            product(lambda _, local: write.factor(local, rounded=True)),
+            product(lambda edge: write.factor(self._inline(rule(edge)))),
+            product(lambda edge: write.factor(edge.local, rounded=True)),
         ]
 
     def _stops(self, path: Path, write: Printer, arrow: str) -> str:
-        """Return a path by its ends and the labelled nodes between, if it has any."""
-        first, *inner = path.nodes
-        nodes = [first, *([n for n in inner[:-1] if n.label] or inner[:-1]), *inner[-1:]]
-        return arrow.join(elided([write.name(node) for node in nodes]))
+        return arrow.join(elided([write.name(node) for node in stops(path.nodes)]))
 
     def _spelled_out(self, term: Any, write: Printer) -> list[str]:
         unlabelled = [node for node in symbols(term) if node.operation and not node.label]
@@ -105,7 +99,7 @@ class Explanation(Displayed):
         write = Printer(self._names, short=True)
         name = write.derivative(self._routes.y, self._routes.x).text
         lines = [f"{name} = {brief(self.total)}, the sum over {counted(self.path_count, 'path')}"]
-        if (term := self._short_term()) is not None:
+        if (term := self._short_term) is not None:
             lines += [
                 f"{name} = {write(term)}",
                 *(f"  where {w}" for w in self._spelled_out(term, write)),
@@ -140,7 +134,7 @@ class Explanation(Displayed):
         ]
         rows.append(f"&= {number(self.total)}")
         left = write.derivative(self._routes.y, self._routes.x).text
-        if (term := self._short_term()) is None:
+        if (term := self._short_term) is None:
             return _aligned([f"{left} {rows[0]}", *rows[1:]])
         formula = r", \quad ".join([write(term), *self._spelled_out(term, write)])
         # The sum is a block of its own, so that a long formula does not push its notes aside.

@@ -10,6 +10,9 @@ from ..engine import table
 from ..engine.errors import TooLargeError
 from ..engine.terms import Term, fold
 from ..engine.value import Value
+from ..notation.names import Names
+from ..notation.numbers import brief
+from ..notation.printing import Printer
 from ..notation.symbols import Inliner, local_rule
 from .paths import Routes
 
@@ -136,3 +139,13 @@ def factored(routes: Routes) -> Any:
             written.times(Product(size=terms[-1].size))  # stops a hopeless sum early
         links[node] = _sum(terms)
     return chain(routes.y, routes.x).term()
+
+
+def worth_showing(routes: Routes, names: Names, longest: int) -> Any | None:
+    """Return the factored formula, unless it is too long to read or just the total again."""
+    try:
+        term = factored(routes)
+    except TooLargeError:
+        return None
+    text = Printer(names)(term)
+    return term if len(text) <= longest and text != brief(routes.total) else None

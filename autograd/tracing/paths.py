@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -108,6 +108,12 @@ class Routes:
                 route.append(edge)
             route.reverse()
             yield Path((self.x, *(edge.node for edge in route)), tuple(route))
+
+
+def stops(route: Sequence[Value], unlabelled: int | None = None) -> list[Value]:
+    """Return a route's ends and the labelled nodes between, or else that many `unlabelled` ones."""
+    inner = route[1:-1]
+    return [route[0], *([n for n in inner if n.label] or inner[:unlabelled]), *route[1:][-1:]]
 
 
 def _log(edge: Edge) -> float:

@@ -37,19 +37,11 @@ class _Reasons:
         self.write, self.inline = Printer(names, short=True), Inliner()
 
     def about_size(self, largest: Path) -> list[str]:
-        routes, size = self.routes, abs(self.routes.total)
-        gross = {routes.y: 1.0}  # the sum of the paths' sizes
-        for edge in routes.edges:
-            flow = 0.0 if edge.off else gross[edge.node] * abs(edge.local)
-            gross[edge.parent] = gross.get(edge.parent, 0.0) + flow
+        size = abs(self.routes.total)
         if any(edge.off or edge.local == 0 for edge in largest.edges):
             return self._blocked()
         if size < min(1e-3 * abs(largest.product), 10 * TINY):
-            half = brief(gross[routes.x] / 2)
-            return [
-                f"The paths cancel: those that raise the output add up to {half}, and those that "
-                f"lower it to -{half}."
-            ]
+            return [self._cancelling()]
         if not TINY <= size <= HUGE:
             return self._extreme(largest, tiny=size < TINY)
         return [
@@ -57,6 +49,17 @@ class _Reasons:
             for e in largest.edges
             if e.node.operation in _SATURATING and abs(e.local) < 0.01
         ][:3]
+
+    def _cancelling(self) -> str:
+        gross = {self.routes.y: 1.0}  # the sum of the paths' sizes
+        for edge in self.routes.edges:
+            flow = 0.0 if edge.off else gross[edge.node] * abs(edge.local)
+            gross[edge.parent] = gross.get(edge.parent, 0.0) + flow
+        half = brief(gross[self.routes.x] / 2)
+        return (
+            f"The paths cancel: those that raise the output add up to {half}, "
+            f"and those that lower it to -{half}."
+        )
 
     def _blocked(self) -> list[str]:
         """Name the first zero slope on each way out of x."""
