@@ -82,7 +82,8 @@ def epoch_slider(
         cursor = loss_curves(history, ax=right).axvline(0, color="black", linewidth=1)
         for epoch in epochs:
             model.load_state_dict(history.snapshots[epoch])
-            for artist in [*left.lines, *left.collections, *left.images, *left.texts]:
+            drawn = [*left.lines, *left.collections, *left.images, *left.patches, *left.texts]
+            for artist in drawn:
                 artist.remove()
             left.set_prop_cycle(color=COLOURS)
             plot(left)

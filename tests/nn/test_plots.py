@@ -78,3 +78,14 @@ def test_datasets():
     assert datasets.one_hot([2, 0]).tolist() == [[0, 0, 1], [1, 0, 0]]
     with pytest.raises(GradtraceError, match="row 1"):
         datasets.one_hot([0, 3], 3)
+
+
+def test_each_frame_of_a_slider_starts_from_empty_axes():
+    model, left_over = nn.MLP(2, [1], seed=0), []
+
+    def bars(ax):
+        left_over.append(len(ax.patches))
+        ax.bar([0, 1], model.state_dict()["0.weight"][0])
+
+    plots.epoch_slider(model, nn.fit(model, *datasets.xor(), epochs=3, snapshots=1), bars)
+    assert left_over == [0, 0, 0]
