@@ -79,11 +79,13 @@ def test_the_cell_magic():
         f"%%gradtrace\n{WRONG}",
         f"%%gradtrace step\n{GRAPH}",
         "%%gradtrace\nx = 1\ny = x +",
+        f"%%gradtrace plot\n{GRAPH}",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    _, usual, stepped, bad = (cell.outputs for cell in nbclient.execute(notebook).cells)
+    _, usual, stepped, bad, unknown = (cell.outputs for cell in nbclient.execute(notebook).cells)
     picture, tables, report = (output.data for output in usual)
     assert "image/svg+xml" in picture and "Backward pass" in tables["text/html"]
     assert "missing from your sum" in report["text/html"]
     assert "<iframe" in stepped[0].data["text/html"]
     assert bad[0].text.startswith("gradtrace: line 3, column 8")
+    assert "unknown view 'plot'" in unknown[0].text

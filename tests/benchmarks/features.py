@@ -4,6 +4,7 @@ Graphs come in three shapes. A cell gives the slowest of them, marked w(ide), d(
 """
 
 import copy
+import io
 import pickle
 import subprocess
 import sys
@@ -13,9 +14,11 @@ from pathlib import Path
 
 import numpy as np
 from harness import best_time, duration, header, row, run
+from matplotlib import pyplot
 
 from gradtrace import autograd as ag
 from gradtrace import nn
+from gradtrace.nn import datasets, plots
 
 SIZES = (10, 100, 1000, 10_000)
 FOLDER = tempfile.TemporaryDirectory()
@@ -123,12 +126,55 @@ def network_features(sizes):
     }
 
 
-def networks():
-    nets = [(2, 2, 2), (2, 16, 16, 2), (64, 100, 60, 10), (784, 64, 128, 512, 10)]
-    times = [{name: timed(work) for name, work in network_features(net).items()} for net in nets]
-    header("Network", *("-".join(map(str, net)) for net in nets))
+def compare(title, sizes, features):
+    times = [
+        {name: timed(work) for name, work in features(size).items()} for size in sizes.values()
+    ]
+    header(title, *sizes)
     for name in times[0]:
         row(name, *(duration(column[name][0]) + column[name][1] for column in times))
+
+
+def networks():
+    nets = [(2, 2, 2), (2, 16, 16, 2), (64, 100, 60, 10), (784, 64, 128, 512, 10)]
+    compare("Network", {"-".join(map(str, net)): net for net in nets}, network_features)
+
+
+def shown(ax):
+    ax.figure.savefig(io.BytesIO(), format="png")
+    pyplot.close(ax.figure)
+
+
+def data_features(size):
+    moons, sine = datasets.moons(size), datasets.noisy_sine(size)
+    classifier, curve = nn.MLP(2, [16, 1], seed=0), nn.MLP(1, [16, 1], "tanh", seed=0)
+    history = nn.fit(
+        curve, *datasets.noisy_sine(), epochs=size, snapshots=size // 20, progress=False
+    )
+    tape = ag.record(lambda a, b: ag.tanh(a * b) + ag.exp(-a) * b)
+
+    def plot(ax=None):
+        return plots.fitted_curve(curve, *sine, ax=ax)
+
+    return {
+        "`moons` and `split`": lambda: datasets.split(*datasets.moons(size)),
+        "a tape's `value_and_grad`": lambda: tape.value_and_grad(*moons[0].T),
+        "`Perceptron`, 5 epochs, shown": lambda: (
+            nn.Perceptron(2).fit(*moons, 5, quiet=True)._repr_html_()
+        ),
+        "`decision_boundary`": lambda: shown(plots.decision_boundary(classifier, *moons)),
+        "`fitted_curve`": lambda: shown(plot()),
+        "`loss_curves`": lambda: shown(history.plot()),
+        "`optimizer_paths`": lambda: shown(
+            plots.optimizer_paths(lambda a, b: a**2 + 9 * b**2, (4, 1), {"Adam": nn.Adam}, size)
+        ),
+        "`epoch_slider`, shown": lambda: plots.epoch_slider(curve, history, plot)._repr_html_(),
+    }
+
+
+def data():
+    sizes = (100, 1000, 10_000, 100_000)
+    compare("Rows, epochs or steps", {f"{size:,}": size for size in sizes}, data_features)
 
 
 def views():
@@ -164,6 +210,7 @@ def main():
     views()
     graphs()
     networks()
+    data()
 
 
 if __name__ == "__main__":
