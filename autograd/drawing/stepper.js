@@ -129,10 +129,11 @@ function showEquation(question) {
     const verdict = guess ? (guess.right ? " ✓" : ` ✗ not ${guess.typed}`) : "";
     const box = element("div", `cell ${guess ? (guess.right ? "right" : "wrong") : ""}`, "");
     const hidden = question >= 0 && i >= question;
+    const symbols = hidden ? cell.symbols.replace(/ = -?\d[\d.e+/-]*$/, "") : cell.symbols; // a constant rule is the answer
     box.dataset.role = cell.role;
     box.append(
       element("span", "role", cell.role + verdict),
-      element("span", "symbols", cell.symbols),
+      element("span", "symbols", symbols),
       i === question ? questionBox(cell, i) : element("span", "number", hidden ? "?" : cell.number),
     );
     return cell.sign ? [element("span", "sign", cell.sign), box] : [box];

@@ -82,7 +82,7 @@ class Table:
         """Return the table as an array for math mode. Its cells must be LaTeX already."""
         header = " & ".join(map(latex_text, self.headers))
         rows = [latex_text(row) if isinstance(row, str) else " & ".join(row) for row in self.rows]
-        body = " \\\\\n".join(rows)
+        body = " \\\\[4pt]\n".join(rows)  # or the fractions of two rows would touch
         return f"\\begin{{array}}{{{self.align}}}\n{header} \\\\ \\hline\n{body}\n\\end{{array}}"
 
 

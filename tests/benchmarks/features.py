@@ -192,6 +192,9 @@ def views():
         "`draw`, a 300-step chain that reuses its input": lambda: ag.draw(chain(300)).svg,
         "`draw`, the loss of 784-64-128-512-10": lambda: ag.draw(large_loss).svg,
         "`stepper`, 300 nodes": lambda: ag.stepper(chain(150)).html,
+        "the same in a notebook, with its static view": lambda: ag.stepper(
+            chain(150)
+        )._repr_html_(),
     }.items():
         row(name, duration(timed(work)[0]), f"{len(work().encode()) / 1000:.0f} kB")
 

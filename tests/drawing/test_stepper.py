@@ -74,6 +74,14 @@ def test_a_quiz_by_keyboard_alone(page):
     assert page.locator(".cell.wrong .number").text_content() == "0.1411"
 
 
+def test_a_quiz_does_not_show_a_constant_slope_as_its_rule(page):
+    page.set_content(stepper(parse("x = 3; y = 5 - x").output, quiz=True).html)
+    page.keyboard.press("End")
+    assert page.inner_text("[data-role=local] .symbols") == "dy/dx"
+    page.keyboard.type("1\n")
+    assert page.inner_text("[data-role=local] .symbols") == "dy/dx = -1"
+
+
 def test_play_the_slider_and_a_view_that_follows(page):
     model = nn.MLP(2, [16, 16, 1], seed=0)
     page.set_viewport_size({"width": 420, "height": 600})
